@@ -1,0 +1,1 @@
+"""Model files, built-in markers, distractors, textures and environments."""

@@ -1,0 +1,1 @@
+"""Scene plans, the Blender worker and the job runner."""

@@ -1,0 +1,1 @@
+"""A dataset on disk: reading, writing and checking it."""

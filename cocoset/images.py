@@ -1,0 +1,47 @@
+"""Pictures, depth maps and id maps on disk. In memory, pictures are RGB."""
+
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from cocoset.errors import UserError
+from cocoset.files import write_bytes
+
+Picture = NDArray[np.uint8]
+"""Height × width × RGB."""
+
+PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp")
+
+_TIFF_DEFLATE = [cv2.IMWRITE_TIFF_COMPRESSION, 8, cv2.IMWRITE_TIFF_PREDICTOR, 3]
+_JPEG = [cv2.IMWRITE_JPEG_QUALITY, 95]
+_ENCODER_OPTIONS = {".jpg": _JPEG, ".jpeg": _JPEG, ".tiff": _TIFF_DEFLATE}
+
+
+def read_array(path: Path, flags: int = cv2.IMREAD_UNCHANGED) -> NDArray[Any]:
+    """A file's values as they are stored, such as depth or instance ids."""
+    try:
+        array = cv2.imdecode(np.fromfile(path, np.uint8), flags)
+    except OSError as error:
+        raise UserError(f"{path} cannot be read: {error.strerror}.") from None
+    except cv2.error:
+        array = None
+    if array is None:
+        raise UserError(f"{path} is damaged, or is not an image.")
+    return array
+
+
+def read_picture(path: Path) -> Picture:
+    """Any photo as it is displayed: 8-bit RGB, after its EXIF rotation."""
+    return np.asarray(cv2.cvtColor(read_array(path, cv2.IMREAD_COLOR), cv2.COLOR_BGR2RGB), np.uint8)
+
+
+def write_array(path: Path, array: NDArray[Any]) -> None:
+    _, encoded = cv2.imencode(path.suffix, array, _ENCODER_OPTIONS.get(path.suffix.lower(), []))
+    write_bytes(path, encoded.tobytes())
+
+
+def write_picture(path: Path, picture: Picture) -> None:
+    write_array(path, cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))

@@ -1,0 +1,42 @@
+"""Masks to and from COCO's three encodings."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pycocotools import mask as coco_mask
+
+Mask = NDArray[np.bool_]
+Rle = dict[str, Any]
+
+
+def encode(mask: Mask) -> Rle:
+    """Compressed RLE, ready for JSON."""
+    return _as_text(coco_mask.encode(np.asfortranarray(mask).view(np.uint8)))
+
+
+def to_rle(segmentation: Any, height: int, width: int) -> Rle | None:
+    """Polygons, plain RLE or compressed RLE as compressed RLE. None where there is no mask."""
+    if isinstance(segmentation, dict):
+        plain = isinstance(segmentation["counts"], list)
+        return _as_text(coco_mask.frPyObjects(segmentation, *segmentation["size"])) if plain else segmentation
+    polygons = [polygon for polygon in segmentation or [] if len(polygon) >= 6]
+    return _as_text(coco_mask.merge(coco_mask.frPyObjects(polygons, height, width))) if polygons else None
+
+
+def decode(rle: Rle) -> Mask:
+    mask: NDArray[np.uint8] = coco_mask.decode(rle)
+    return mask.view(np.bool_)
+
+
+def area(rle: Rle) -> int:
+    return int(coco_mask.area(rle))
+
+
+def box(rle: Rle) -> list[float]:
+    """COCO's [x, y, width, height]."""
+    return [float(value) for value in coco_mask.toBbox(rle)]
+
+
+def _as_text(rle: Rle) -> Rle:
+    return {"size": [int(side) for side in rle["size"]], "counts": rle["counts"].decode()}

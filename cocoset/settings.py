@@ -1,0 +1,163 @@
+"""Typed configs, layered from a preset, a user's YAML file and overrides."""
+
+import difflib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import yaml
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
+
+from cocoset.errors import UserError
+
+PRESETS = Path(__file__).parent.parent / "configs"
+
+T = TypeVar("T")
+
+
+class Settings(BaseModel):
+    """Base of every config section."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_unknown_keys(cls, given: Any) -> Any:
+        for key in given if isinstance(given, dict) else ():
+            if key not in cls.model_fields:
+                close = difflib.get_close_matches(str(key).lower(), cls.model_fields, n=1)
+                hint = f"Did you mean '{close[0]}'?" if close else f"Use {', '.join(cls.model_fields)}."
+                raise ValueError(f"unknown key '{key}'. {hint}")
+        return given
+
+
+S = TypeVar("S", bound=Settings)
+
+
+def _ordered(span: tuple[Any, Any]) -> tuple[Any, Any]:
+    if span[0] > span[1]:
+        raise ValueError("write a range as [lowest, highest]")
+    return span
+
+
+def _resolved(path: Path, info: ValidationInfo) -> Path:
+    return Path(info.context or "", path.expanduser()).absolute()
+
+
+Span = Annotated[
+    tuple[T, T],
+    BeforeValidator(lambda given: (given, given) if isinstance(given, int | float) else given),
+    AfterValidator(_ordered),
+]
+"""An inclusive range, written [lowest, highest] or as one number."""
+Listed = Annotated[list[T], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
+"""A list, whose brackets may be left out around one word."""
+UserPath = Annotated[Path, AfterValidator(_resolved)]
+"""A path relative to the config file that holds it, or else to the working folder."""
+Share = Annotated[float, Field(ge=0, le=1)]
+Seed = Annotated[int, Field(ge=0, lt=2**63)]
+
+
+def load_settings(
+    kind: type[S], command: str, source: str | Path | None, default: str, overrides: Mapping[str, Any]
+) -> S:
+    """Layer `overrides` (dotted keys; None is ignored) over `source`, a YAML file or a preset's name.
+
+    Presets lie in configs/COMMAND. A file starts from the one that its `preset` key names, or `default`.
+    """
+    presets = {path.stem: path for path in sorted((PRESETS / command).glob("*.yaml"))}
+    name = str(source or default)
+    path = presets.get(name.lower(), Path(name))
+    if not path.is_file():
+        raise UserError(f"{name} is neither a config file nor a preset ({', '.join(presets)}).")
+
+    def layered(file: Path) -> dict[str, Any]:
+        values = _read_yaml(file)
+        base = str(values.pop("preset", "" if file in presets.values() else default)).lower()
+        if base and base not in presets:
+            raise UserError(f"{file}: preset: '{base}' is not one of {', '.join(presets)}.")
+        return _merged(layered(presets[base]), values) if base else values
+
+    values = validate(kind, layered(path), str(path), path.parent).model_dump(exclude_unset=True)
+    return validate(kind, overridden(values, overrides), "options")
+
+
+def overridden(values: dict[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    for dotted, value in overrides.items():
+        if value is not None:
+            for key in reversed(dotted.split(".")):
+                value = {key: value}
+            values = _merged(values, value)
+    return values
+
+
+def validate(kind: type[S], values: Mapping[str, Any], origin: str, folder: Path | None = None) -> S:
+    try:
+        return kind.model_validate(values, context=folder)
+    except ValidationError as error:
+        raise UserError(describe(error, origin)) from None
+
+
+def describe(error: ValidationError, origin: str) -> str:
+    """The first few faults, each with its key and value."""
+    lines = []
+    for fault in error.errors()[:5]:
+        key = ".".join(map(str, fault["loc"]))
+        if not isinstance(fault["input"], dict | bytes):
+            key += f" = {fault['input']!r:.80}"
+        lines.append(": ".join(filter(None, [origin, key, fault["msg"].removeprefix("Value error, ")])))
+    return "\n".join(lines)
+
+
+def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
+    """Turn `--set KEY=VALUE` options into overrides. Values are YAML."""
+    overrides = {}
+    for assignment in assignments:
+        key, equals, value = assignment.partition("=")
+        if not equals or not value.strip():
+            raise UserError(f"--set {assignment}: write KEY=VALUE.")
+        try:
+            overrides[key.strip()] = yaml.safe_load(value)
+        except yaml.YAMLError as error:
+            raise UserError(f"--set {assignment}: the value is not YAML: {error}") from None
+    return overrides
+
+
+class _UniqueKeyLoader(yaml.SafeLoader):
+    """PyYAML keeps the last of two equal keys, which would silently drop a whole section."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.MarkedYAMLError(problem=f"'{key.value}' is set twice", problem_mark=key.start_mark)
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+def _read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            values = yaml.load(file, _UniqueKeyLoader) or {}
+    except (OSError, yaml.YAMLError) as error:
+        raise UserError(f"{path} cannot be read as UTF-8 YAML: {error}") from None
+    if not isinstance(values, dict):
+        raise UserError(f"{path} must hold `key: value` lines.")
+    return values
+
+
+def _merged(base: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in changes.items():
+        nested = isinstance(value, Mapping) and isinstance(base.get(key), dict)
+        merged[key] = _merged(base[key], value) if nested else value
+    return merged
