@@ -86,7 +86,9 @@ def _refuse_strangers(folder: Path, manifest: dict[str, Any]) -> None:
         return
     stored = read_json(folder / MANIFEST)
     if not isinstance(stored, dict) or stored.get("format_version") != FORMAT_VERSION:
-        raise UserError(f"{folder / MANIFEST} is not of format version {FORMAT_VERSION}. Choose another --out.")
+        raise UserError(
+            f"{folder / MANIFEST} is not of format version {FORMAT_VERSION}. Choose another --out."
+        )
     changes = list(_differences(stored.get("identity"), manifest["identity"], ""))
     if changes:
         raise UserError(

@@ -1,0 +1,1 @@
+"""The part of `assets` that runs inside Blender."""

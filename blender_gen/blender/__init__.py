@@ -1,0 +1,1 @@
+"""The part of `blender_gen` that runs inside Blender."""
