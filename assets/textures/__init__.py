@@ -1,0 +1,1 @@
+"""Pictures drawn in code: colours, noise, lettering, print and tiling patterns."""
