@@ -1,0 +1,1 @@
+"""One module per distortion, each with a sampler, a pure function and the `EFFECT` that pairs them."""

@@ -1,0 +1,31 @@
+"""A thin lens focused on the nearest object."""
+
+import numpy as np
+
+from cocoset.images import Picture
+from distort.context import Context
+from distort.effect import Draw, Effect, Parameters
+from distort.lens import spread
+
+WIDEST_CIRCLE = 3
+"""In circles of a point at infinity: what is nearer than a quarter of the focus distance blurs no more."""
+
+
+def sample(draw: Draw) -> Parameters:
+    _, focus = draw.focus()
+    focal, _, _ = draw.context.intrinsics(*draw.image.shape[:2])
+    # The aperture follows from the blur at infinity, so a severity looks alike on a desk and in a street.
+    at_infinity = draw.between(6, 30, 0.1) * draw.scale
+    return {"focus_m": focus, "aperture_mm": 1000 * at_infinity * focus / focal, "focal_px": focal}
+
+
+def apply(image: Picture, context: Context, focus_m: float, aperture_mm: float, focal_px: float) -> Picture:
+    """A point at z spreads over aperture × focal length × |1/focus − 1/z| pixels."""
+    at_infinity = aperture_mm / 1000 * focal_px / focus_m
+    circles = np.maximum(context.z, np.float32(focus_m / (1 + WIDEST_CIRCLE)))
+    np.divide(np.float32(-at_infinity * focus_m), circles, out=circles)
+    circles += np.float32(at_infinity)
+    return spread(image, circles)
+
+
+EFFECT = Effect(sample, apply, needs=("metric depth",), substitutes=("defocus",))

@@ -1,0 +1,31 @@
+"""Fine particles, which dim blue more than red and absorb enough to turn the air brown."""
+
+from collections.abc import Sequence
+
+from cocoset.images import Picture
+from distort.atmosphere import draw_visibility, scattered
+from distort.context import Context
+from distort.effect import Draw, Effect, Parameters
+
+WAVELENGTHS_NM = (610, 550, 465)
+
+
+def sample(draw: Draw) -> Parameters:
+    visibility = draw_visibility(draw)
+    brightness, brownness = draw.integer(35, 55) / 100, draw.integer(20, 45) / 100
+    return {
+        "visibility_m": visibility,
+        "airlight": [brightness, brightness * (1 - 0.35 * brownness), brightness * (1 - brownness)],
+        "angstrom": draw.integer(10, 16) / 10,
+    }
+
+
+def apply(
+    image: Picture, context: Context, visibility_m: float, airlight: Sequence[float], angstrom: float
+) -> Picture:
+    """Extinction goes as the wavelength to the power −angstrom. Visibility is green light's."""
+    extinction = [(wavelength / 550) ** -angstrom for wavelength in WAVELENGTHS_NM]
+    return scattered(image, context, visibility_m, airlight, extinction)
+
+
+EFFECT = Effect(sample, apply, needs=("metric depth",), weather=True)

@@ -1,0 +1,1 @@
+"""CD-COCO's rules for which objects move, how fast and which way."""
