@@ -47,7 +47,7 @@ def curve(points: ArrayLike, rounds: int = 3) -> Floats:
 
 def _triangles(grid: Indices) -> Indices:
     corners = np.stack([grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]], axis=-1)
-    return corners[..., [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+    return np.reshape(corners[..., [0, 1, 2, 0, 2, 3]], (-1, 3))
 
 
 def _surface(points: Floats, grid: Indices, material: Material) -> Part:

@@ -94,7 +94,7 @@ def carpet(rng: np.random.Generator, size: int) -> Picture:
 
 
 def grass(rng: np.random.Generator, size: int) -> Picture:
-    lawn = natural.soil(rng, size) // 2
+    lawn = natural.soil(rng, size) // np.uint8(2)
     for _ in range(24):
         lawn = patterns.shifted(rng, lawn)
         blades = rng.integers(16, size - 16, (350, 1, 2)) + rng.integers(-12, 13, (350, 2, 2))
@@ -109,7 +109,7 @@ def _scattered(rng: np.random.Generator, ground: Picture, sheets: list[Picture],
         sheet = sheets[index % len(sheets)]
         middle = len(sheet) / 2
         scale = rng.uniform(0.25, 0.45) * size / len(sheet)
-        turn = cv2.getRotationMatrix2D((middle, middle), rng.uniform(0, 360), scale)
+        turn = np.asarray(cv2.getRotationMatrix2D((middle, middle), rng.uniform(0, 360), scale), float)
         turn[:, 2] += size / 2 - middle
         ground = patterns.shifted(rng, ground)
         cv2.warpAffine(sheet, turn, (size, size), ground, borderMode=cv2.BORDER_TRANSPARENT)

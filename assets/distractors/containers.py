@@ -30,7 +30,7 @@ def bottle(rng: np.random.Generator) -> Model:
     radius, height, neck, shoulder, slope = rng.uniform(
         (0.025, 0.14, 0.01, 0.5, 0.08), (0.045, 0.3, 0.015, 0.72, 0.2)
     )
-    body = [(0, 0.003), (radius, 0), (radius, shoulder * height), (neck, (shoulder + slope) * height)]
+    body = [(0, 0), (radius, 0), (radius, shoulder * height), (neck, (shoulder + slope) * height)]
     label = printed(rng, wrapper(rng))
     return [
         lathe(

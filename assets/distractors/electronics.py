@@ -103,7 +103,9 @@ def mouse(rng: np.random.Generator) -> Model:
     dome = ellipsoid(radii, casing(rng), 28)
     x, y, z = dome.vertices.T
     shell = replace(dome, vertices=np.column_stack([x * (1 - 2 * y), y, np.maximum(z, z / 5)]))
-    wheel = place(cylinder(0.01, -0.003, 0.003, rubber(rng), 16, 0.001), radii * (0, 0.5, 0.68), QUARTER * Y)
+    wheel = place(
+        cylinder(0.01, -0.003, 0.003, rubber(rng), 16, 0.001), radii * (0, 0.5, 0.86) - 0.007 * Z, QUARTER * Y
+    )
     return stand([shell, wheel])
 
 

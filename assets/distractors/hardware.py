@@ -129,12 +129,15 @@ def mechanism(rng: np.random.Generator) -> Model:
     for _ in range(rng.integers(3, 7)):
         material, (radius, length) = (
             pick(rng, (paint, paint, *fittings)),
-            rng.uniform((0.005, 0.04), (0.025, 0.09)),
+            rng.uniform((0.005, 0.025), (0.025, 0.07)),
         )
         if rng.random() < 0.6:
             piece = cylinder(radius, 0, length, material, 18, 0.003)
         else:
             piece = box((2 * radius, rng.uniform(0.006, 0.04), length), material, 0.003)
-        root = size * rng.uniform((-0.35, -0.3, 0.4), (0.35, 0.3, 0.9))
-        model.append(place(piece, root, QUARTER * pick(rng, (X, -X, Y, -Y, Z, Z))))
+        root = size * rng.uniform((-0.3, -0.25, 0.35), (0.3, 0.25, 0.75))
+        outward = pick(rng, (X, -X, Y, -Y, Z, Z))
+        # Rooted just under the surface, so that the casting does not swallow it.
+        surface = size * (outward / 2 + Z / 2) - 0.012 * outward
+        model.append(place(piece, np.where(outward, surface, root), QUARTER * np.cross(Z, outward)))
     return stand(model)

@@ -1,4 +1,4 @@
-"""Things that give off light. The glowing parts have few triangles, since each one is sampled as a lamp."""
+"""Lights, lit and unlit. The glowing parts have few triangles, since each one is sampled as a lamp."""
 
 import numpy as np
 

@@ -1,9 +1,11 @@
 """Toys and plain geometric solids."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from assets.distractors.finishes import any_solid, fabric, plastic, printed, rubber
-from assets.model import Material, Model
+from assets.model import Material, Model, Part
 from assets.shapes import (
     QUARTER,
     X,
@@ -25,7 +27,7 @@ from assets.textures.patterns import any_pattern
 
 def primitive(rng: np.random.Generator) -> Model:
     material = pick(rng, (any_solid, any_solid, fabric))(rng)
-    solids = (
+    solids: tuple[Callable[[], Part], ...] = (
         lambda: box((2, 2, 2), material, rng.uniform(0.02, 0.4)),
         lambda: ellipsoid(1, material, 32),
         lambda: cylinder(1, 0, 2, material, 32, 0.08),

@@ -16,11 +16,16 @@ Area = tuple[float, float, float, float]
 
 BOLD, REGULAR = "Sans-Bold", "Sans"
 FONTS = (BOLD, BOLD, REGULAR, "Serif", "Serif-Bold", "SansMono-Bold")
-SYLLABLES = tuple(a + b for a in "bcdfghklmnprstvz" for b in ("a", "e", "i", "o", "u", "an", "er", "ol"))
+# Chosen so that no run of them spells anything rude.
+SYLLABLES = (
+    *("bel", "cor", "dex", "fen", "gal", "hov", "jun", "kel", "lum", "mar", "nov", "pol"),
+    *("quen", "sol", "tev", "wyn", "zor", "bri", "lo", "mi", "ne", "ta", "vi", "ze"),
+)
 
 
 def word(rng: np.random.Generator) -> str:
-    return "".join(pick(rng, SYLLABLES) for _ in range(rng.integers(2, 4)))
+    """Three syllables, since two too often spell a real brand."""
+    return "".join(pick(rng, SYLLABLES) for _ in range(3))
 
 
 def sentence(rng: np.random.Generator, letters: int) -> str:

@@ -46,4 +46,4 @@ def soil(rng: np.random.Generator, size: int) -> Picture:
 
 def brushed(rng: np.random.Generator, size: int) -> Picture:
     field = 0.5 + 0.14 * noise(rng, size, 4, size // 2) + 0.1 * noise(rng, size, 2, 8)
-    return shade(ramp(field, [(0.6, 0.6, 0.62), pale(rng)]), np.full((size, size), rng.uniform(0.7, 1)))
+    return ramp(field, [between(rng, (0.55, 0, 0.4), (0.65, 0.05, 0.62)), pale(rng)])

@@ -53,7 +53,7 @@ def legible_on(ground: Colour) -> Colour:
 
 
 def to_bytes(colours: ArrayLike) -> Picture:
-    return np.rint(np.clip(np.asarray(colours), 0, 1) * 255).astype(np.uint8)
+    return np.asarray(np.rint(np.clip(np.asarray(colours), 0, 1) * 255), np.uint8)
 
 
 def plain(colour: Colour, width: int, height: int) -> Picture:

@@ -26,7 +26,8 @@ def plaid(rng: np.random.Generator, size: int) -> Picture:
 def motifs(rng: np.random.Generator, size: int, contrast: bool = False) -> Picture:
     """Checks, dots, rings, zigzags or a lattice, in two colours or in black and white."""
     repeats = pick(rng, (4, 8, 16))
-    x, y = (np.abs(axis - 0.5) * 2 for axis in coordinates(size // repeats))
+    across, down = coordinates(size // repeats)
+    x, y = np.abs(2 * across - 1), np.abs(2 * down - 1)
     width = rng.uniform(0.35, 0.8)
     edge = pick(
         rng,
@@ -34,7 +35,7 @@ def motifs(rng: np.random.Generator, size: int, contrast: bool = False) -> Pictu
             (x - 0.5) * (y - 0.5) * 4,
             width - np.hypot(x, y),
             0.15 - np.abs(np.hypot(x, y) - width),
-            np.sin((x + np.sort(y, axis=0)) * 2 * np.pi) / 6,
+            np.sin((x / 2 + down) * 2 * np.pi) / 6,
             width / 3 - np.abs(x + y - 1),
             np.maximum(x, y) - width,
         ),

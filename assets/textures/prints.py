@@ -47,7 +47,7 @@ def packaging(rng: np.random.Generator, size: int = 256) -> Picture:
 
 def wrapper(rng: np.random.Generator) -> Picture:
     """A label that goes round something, and so is about twice as wide as it is tall."""
-    return np.tile(packaging(rng, 128), (1, 2, 1))
+    return np.tile(packaging(rng, 180), (1, 2, 1))
 
 
 def page(rng: np.random.Generator, size: int = 256) -> Picture:
