@@ -40,12 +40,20 @@ def read_json(path: Path) -> Any:
         raise UserError(f"{path} cannot be read as JSON: {error}") from None
 
 
-def make_writable_folder(folder: Path) -> None:
+def check_writable(folder: Path) -> None:
+    """Refuse a folder that cannot be made or written to, and make nothing."""
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        existing = next(
+            path for path in (folder, *folder.absolute().parents) if path.exists() or path.is_symlink()
+        )
+        tempfile.TemporaryFile(dir=existing).close()
     except OSError as error:
         raise UserError(f"Cannot write to {folder}: {error.strerror}. Choose another folder.") from None
+
+
+def make_writable_folder(folder: Path) -> None:
+    check_writable(folder)
+    folder.mkdir(parents=True, exist_ok=True)
 
 
 def files_under(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:

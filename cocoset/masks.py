@@ -38,5 +38,10 @@ def box(rle: Rle) -> list[float]:
     return [float(value) for value in coco_mask.toBbox(rle)]
 
 
+def box_polygon(bbox: list[float]) -> list[float]:
+    left, top, width, height = bbox
+    return [left, top, left + width, top, left + width, top + height, left, top + height]
+
+
 def _as_text(rle: Rle) -> Rle:
     return {"size": [int(side) for side in rle["size"]], "counts": rle["counts"].decode()}

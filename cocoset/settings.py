@@ -63,6 +63,10 @@ Listed = Annotated[list[T], BeforeValidator(lambda given: [given] if isinstance(
 """A list, whose brackets may be left out around one word."""
 UserPath = Annotated[Path, AfterValidator(_resolved)]
 """A path relative to the config file that holds it, or else to the working folder."""
+Switchable = Annotated[
+    T | None, BeforeValidator(lambda given: {} if given is True else None if given is False else given)
+]
+"""A section that `false` turns off."""
 Share = Annotated[float, Field(ge=0, le=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
 
@@ -70,7 +74,7 @@ Seed = Annotated[int, Field(ge=0, lt=2**63)]
 def load_settings(
     kind: type[S], command: str, source: str | Path | None, default: str, overrides: Mapping[str, Any]
 ) -> S:
-    """Layer `overrides` (dotted keys; None is ignored) over `source`, a YAML file or a preset's name.
+    """Layer `overrides` (dotted keys) over `source`, a YAML file or a preset's name.
 
     Presets lie in configs/COMMAND. A file starts from the one that its `preset` key names, or `default`.
     """
@@ -93,10 +97,9 @@ def load_settings(
 
 def overridden(values: dict[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
     for dotted, value in overrides.items():
-        if value is not None:
-            for key in reversed(dotted.split(".")):
-                value = {key: value}
-            values = _merged(values, value)
+        for key in reversed(dotted.split(".")):
+            value = {key: value}
+        values = _merged(values, value)
     return values
 
 
@@ -118,8 +121,8 @@ def describe(error: ValidationError, origin: str) -> str:
     return "\n".join(lines)
 
 
-def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
-    """Turn `--set KEY=VALUE` options into overrides. Values are YAML."""
+def parse_assignments(assignments: Iterable[str], **flags: Any) -> dict[str, Any]:
+    """Turn `--set KEY=VALUE` options, whose values are YAML, and the flags that were given into overrides."""
     overrides = {}
     for assignment in assignments:
         key, equals, value = assignment.partition("=")
@@ -129,7 +132,7 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
             overrides[key.strip()] = yaml.safe_load(value)
         except yaml.YAMLError as error:
             raise UserError(f"--set {assignment}: the value is not YAML: {error}") from None
-    return overrides
+    return overrides | {key: value for key, value in flags.items() if value is not None}
 
 
 class _UniqueKeyLoader(yaml.SafeLoader):

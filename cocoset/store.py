@@ -52,9 +52,18 @@ class Store:
 
 @contextmanager
 def open_store(folder: Path, identity: Mapping[str, Any], details: Mapping[str, Any]) -> Iterator[Store]:
-    """Start or resume a dataset, and hold it against other runs.
+    """Start or resume a dataset."""
+    with claim_folder(folder, MANIFEST, identity, details):
+        yield Store(folder)
 
-    `identity` is all that decides its images; a folder with another is refused untouched. `details` are
+
+@contextmanager
+def claim_folder(
+    folder: Path, manifest_name: str, identity: Mapping[str, Any], details: Mapping[str, Any]
+) -> Iterator[None]:
+    """Start or resume an output folder, and hold it against other runs.
+
+    `identity` is all that decides its contents; a folder with another is refused untouched. `details` are
     only noted in the manifest.
     """
     make_writable_folder(folder)
@@ -70,25 +79,24 @@ def open_store(folder: Path, identity: Mapping[str, Any], details: Mapping[str, 
             "identity": json.loads(json.dumps(identity)),
             **details,
         }
-        _refuse_strangers(folder, manifest)
+        _refuse_strangers(folder / manifest_name, manifest)
         for leftover in folder.rglob(f".*{PARTIAL}"):
             leftover.unlink()
-        write_json(folder / MANIFEST, manifest, indent=2)
-        yield Store(folder)
+        write_json(folder / manifest_name, manifest, indent=2)
+        yield
     finally:
         os.close(descriptor)
 
 
-def _refuse_strangers(folder: Path, manifest: dict[str, Any]) -> None:
-    if not (folder / MANIFEST).exists():
+def _refuse_strangers(path: Path, manifest: dict[str, Any]) -> None:
+    folder = path.parent
+    if not path.exists():
         if any(folder.glob("[!.]*")):
             raise UserError(f"{folder} holds other files. Choose a new or empty folder for --out.")
         return
-    stored = read_json(folder / MANIFEST)
+    stored = read_json(path)
     if not isinstance(stored, dict) or stored.get("format_version") != FORMAT_VERSION:
-        raise UserError(
-            f"{folder / MANIFEST} is not of format version {FORMAT_VERSION}. Choose another --out."
-        )
+        raise UserError(f"{path} is not of format version {FORMAT_VERSION}. Choose another --out.")
     changes = list(_differences(stored.get("identity"), manifest["identity"], ""))
     if changes:
         raise UserError(

@@ -9,13 +9,13 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from assets.blender import nodes
+from assets.blender import meshes, nodes
 from assets.colour import to_linear
 from assets.model import SHARP_DEGREES, Material, Model
 
 
 def build_mesh(model: Model, name: str) -> Any:
-    """One `bpy` mesh, with a material slot for each part."""
+    """One `bpy` mesh."""
     starts = np.cumsum([0] + [len(part.vertices) for part in model])
     vertices = np.concatenate([part.vertices for part in model])
     faces = np.concatenate([part.faces + start for part, start in zip(model, starts, strict=False)])
@@ -27,8 +27,13 @@ def build_mesh(model: Model, name: str) -> Any:
     mesh.vertices.foreach_set("co", vertices.astype(np.float32).ravel())
     mesh.loops.foreach_set("vertex_index", faces.astype(np.int32).ravel())
     mesh.polygons.foreach_set("loop_start", np.arange(0, faces.size, 3, dtype=np.int32))
-    slots = np.repeat(np.arange(len(model), dtype=np.int32), [len(part.faces) for part in model])
-    mesh.polygons.foreach_set("material_index", slots)
+    owners = np.repeat(np.arange(len(model)), [len(part.faces) for part in model])
+    distinct = list(dict.fromkeys(part.material for part in model))
+    slots = np.array([distinct.index(part.material) for part in model], np.int32)
+    names = list(dict.fromkeys(part.name or name for part in model))
+    mesh.polygons.foreach_set("material_index", slots[owners])
+    meshes.number_parts(mesh, np.array([names.index(part.name or name) for part in model])[owners])
+    meshes.name_parts(mesh, names)
     if any(part.uv is not None for part in model):
         uv = [np.zeros((len(part.faces), 3, 2)) if part.uv is None else part.uv for part in model]
         mesh.uv_layers.new().uv.foreach_set("vector", np.concatenate(uv).astype(np.float32).ravel())
@@ -37,14 +42,12 @@ def build_mesh(model: Model, name: str) -> Any:
         for part, start in zip(model, starts, strict=False):
             if part.colours is not None:
                 rgba[start : start + len(part.vertices), :3] = to_linear(part.colours)
-        mesh.color_attributes.new("Colour", "FLOAT_COLOR", "POINT").data.foreach_set("color", rgba.ravel())
+        mesh.color_attributes.new("Color", "FLOAT_COLOR", "POINT").data.foreach_set("color", rgba.ravel())
     mesh.update(calc_edges=True)
     shade_smooth(mesh)
-    built: dict[Material, Any] = {}
-    for part in model:
-        if part.material not in built:
-            built[part.material] = build_material(part.material, part.name or name, part.colours is not None)
-        mesh.materials.append(built[part.material])
+    for material in distinct:
+        coloured = any(part.colours is not None for part in model if part.material is material)
+        mesh.materials.append(build_material(material, name, coloured))
     return mesh
 
 
@@ -68,7 +71,7 @@ def build_material(material: Material, name: str, vertex_colours: bool = False) 
         texture = nodes.add(tree, "TexImage", image=build_image(material.texture, name))
         tree.links.new(texture.outputs["Color"], base)
     elif vertex_colours:
-        tree.links.new(nodes.add(tree, "VertexColor", layer_name="Colour").outputs["Color"], base)
+        tree.links.new(nodes.add(tree, "VertexColor", layer_name="Color").outputs["Color"], base)
     if material.recolour:
         nodes.recolour(tree, base)
     if material.emission:

@@ -2,9 +2,6 @@
 
 from typing import Any
 
-RECOLOUR_NEUTRAL = (0.5, 1.0, 1.0)
-"""Hue, saturation and value that leave a colour as it is."""
-
 
 def add(tree: Any, kind: str, inputs: dict[str | int, Any] | None = None, **properties: Any) -> Any:
     """A new node. Each of `inputs` is a value or another node's output."""

@@ -1,0 +1,123 @@
+"""A worker's meshes and materials: loaded when first asked for, and dropped when memory is short."""
+
+from collections import OrderedDict
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from assets.blender import materials, meshes
+from assets.blender.build import build_material, build_mesh
+from assets.blender.loading import Loaded, load_model_file
+from assets.shape import Shape, measure_shape
+from assets.sources import Asset, ModelFile, Procedural, Surface, TextureSet
+from cocoset.errors import UserError
+
+BUDGET_BYTES = 600 * 2**20
+_BYTES_PER_TRIANGLE = 200
+
+
+@dataclass(frozen=True)
+class Details:
+    """What loading a model showed."""
+
+    shape: Shape
+    triangles: int
+    textures: tuple[tuple[str, int, int], ...]
+    """Name, width and height."""
+    files: tuple[Path, ...]
+    see_through: bool
+
+
+class Library:
+    def __init__(self) -> None:
+        self._blocks: OrderedDict[Asset | Surface, tuple[Any, int]] = OrderedDict()
+        self._details: dict[Asset, Details] = {}
+
+    def details(self, asset: Asset) -> Details:
+        if asset not in self._details:
+            self.mesh(asset)
+        return self._details[asset]
+
+    def shape(self, asset: Asset) -> Shape:
+        return self.details(asset).shape
+
+    def mesh(self, asset: Asset) -> Any:
+        if asset not in self._blocks:
+            mesh, self._details[asset] = _load(asset)
+            self._keep(asset, mesh, mesh.materials, self._details[asset].triangles)
+        return self._used(asset)
+
+    def material(self, surface: Surface) -> Any:
+        if surface not in self._blocks:
+            if isinstance(surface, TextureSet):
+                material = materials.texture_set_material(surface)
+            else:
+                material = build_material(replace(surface.build(), recolour=True), surface.kind)
+            self._keep(surface, material, [material], 0)
+        return self._used(surface)
+
+    def trim(self) -> None:
+        """Drop the things used longest ago until the rest fit the budget. Those in the scene stay."""
+        excess = sum(size for _, size in self._blocks.values()) - BUDGET_BYTES
+        for key, (block, size) in list(self._blocks.items()):
+            if excess > 0 and block.users == 1:
+                block.use_fake_user = False
+                del self._blocks[key]
+                excess -= size
+        meshes.purge()
+
+    def _keep(self, key: Asset | Surface, block: Any, used_materials: Any, triangles: int) -> None:
+        block.use_fake_user = True
+        size = triangles * _BYTES_PER_TRIANGLE
+        for image in materials.images_of(used_materials):
+            size += image.packed_file.size if image.packed_file else 0
+            # Cycles decodes its own copy.
+            image.buffers_free()
+        self._blocks[key] = block, size
+
+    def _used(self, key: Asset | Surface) -> Any:
+        self._blocks.move_to_end(key)
+        return self._blocks[key][0]
+
+
+def _load(asset: Asset) -> tuple[Any, Details]:
+    source = asset.source
+    if isinstance(source, ModelFile):
+        loaded = load_model_file(source, with_materials=asset.repaint != "all")
+    else:
+        loaded = Loaded(build_mesh(source.build(), type(source).__name__))
+    mesh, parts = loaded.mesh, meshes.part_names(loaded.mesh)
+    if asset.absent_parts:
+        if not set(asset.absent_parts) < set(parts):
+            wanted = ", ".join(asset.absent_parts)
+            raise UserError(f"optional_parts: {wanted} must be some, and not all, of: {', '.join(parts)}.")
+        meshes.remove_parts(mesh, asset.absent_parts)
+    vertices, faces = meshes.triangles(mesh)
+    painted = asset.repaint == "all" or not loaded.has_materials
+    colours = vertices[:0] if painted or isinstance(source, Procedural) else materials.sample_colours(mesh)
+    shape = measure_shape(vertices, faces, loaded.metres_per_unit, loaded.up, colours, parts)
+    if painted:
+        _repaint(mesh, set(mesh.materials))
+    elif asset.repaint == "main":
+        _repaint(mesh, {mesh.materials[meshes.largest_slot(mesh)]})
+    elif not isinstance(source, Procedural):
+        materials.vary_per_copy(mesh)
+    if asset.worn:
+        materials.add_wear(mesh, shape.longest)
+    if asset.label_parts:
+        meshes.index_materials_by_part(mesh)
+    for material in mesh.materials:
+        # Sampled as lights, glowing triangles would take half of the few light samples from the real ones.
+        material.cycles.emission_sampling = "NONE"
+    images = materials.images_of(mesh.materials) if loaded.files else []
+    textures = tuple(
+        (Path(image.filepath).name or image.name, image.size[0], image.size[1]) for image in images
+    )
+    return mesh, Details(shape, len(faces), textures, loaded.files, materials.is_see_through(mesh))
+
+
+def _repaint(mesh: Any, replaced: set[Any]) -> None:
+    paint = materials.paint_material()
+    for slot, material in enumerate(mesh.materials):
+        if material in replaced:
+            mesh.materials[slot] = paint

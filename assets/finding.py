@@ -1,0 +1,135 @@
+"""Finding the user's models, pictures and textures, and the files that those name."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from pathlib import Path, PureWindowsPath
+
+from PIL import Image
+
+from assets.limits import MAX_TEXTURE_SIDE
+from assets.sources import TextureSet
+from cocoset.errors import UserError
+from cocoset.files import files_under
+from cocoset.images import PICTURE_SUFFIXES
+
+MODEL_SUFFIXES = (
+    ".obj",
+    ".ply",
+    ".stl",
+    ".gltf",
+    ".glb",
+    ".fbx",
+    ".usd",
+    ".usda",
+    ".usdc",
+    ".usdz",
+    ".blend",
+)
+HDRI_SUFFIXES = (".exr", ".hdr")
+
+_GENERIC_NAME = re.compile(
+    r"(textured|nontextured|model|scene|mesh|untitled)(_simple|_normalized|_mesh)?", re.I
+)
+_GENERIC_FOLDER = re.compile(r"meshes|source|google_\d+k", re.I)
+_MAP_WORDS = {
+    "colour": "color|colour|basecolor|col|albedo|diffuse|diff",
+    "roughness": "roughness|rough",
+    "metalness": "metalness|metallic|metal",
+    "normal": "normalgl|normal|nor_gl|nor|nrm",
+    "unused": "normaldx|nor_dx|displacement|disp|height|bump|ambientocclusion|ao|arm|opacity|spec|preview",
+}
+
+
+def find_files(path: Path, suffixes: tuple[str, ...], what: str) -> list[Path]:
+    """The file itself, or those in the folder."""
+    if not path.exists():
+        raise UserError(f"{path} does not exist. Name {what} file, or a folder of them.")
+    found = files_under(path, suffixes) if path.is_dir() else [path] * (path.suffix.lower() in suffixes)
+    if not found:
+        raise UserError(f"{path} neither is nor holds {what} file ({', '.join(suffixes)}).")
+    return found
+
+
+def class_name(model: Path) -> str:
+    """The file's name or, where that says nothing, its folder's."""
+    name = model.stem
+    if _GENERIC_NAME.fullmatch(name):
+        folders = (folder.name for folder in model.resolve().parents)
+        name = next(folder for folder in folders if not _GENERIC_FOLDER.fullmatch(folder)) or name
+    return unicodedata.normalize("NFC", name)
+
+
+def locate(reference: str, owner: Path) -> Path | None:
+    """The file that `owner` means, though it was written on another computer and in another letter case."""
+    parts = PureWindowsPath(reference.strip().strip('"')).parts
+    folder = owner.parent
+    as_written = folder / reference.replace("\\", "/")
+    if parts and as_written.is_file():
+        return as_written
+    # A path from elsewhere may still end in the right folders. Asset stores move pictures to `textures`.
+    tails = [parts[start:] for start in range(len(parts))]
+    if parts:
+        tails += [
+            ("textures", parts[-1]),
+            ("..", "textures", parts[-1]),
+            ("..", "materials", "textures", parts[-1]),
+        ]
+    return next(filter(None, (_walk(folder, tail) for tail in tails)), None)
+
+
+def require(reference: str, owner: Path, what: str = "texture") -> Path:
+    found = locate(reference, owner)
+    if found is None:
+        raise UserError(
+            f"{owner} names the {what} '{reference}', which is missing. Put it in {owner.parent}."
+        )
+    return found
+
+
+def check_picture_header(path: Path) -> None:
+    """Refuse a broken or oversized picture without decoding it."""
+    Image.MAX_IMAGE_PIXELS = None
+    try:
+        with Image.open(path) as picture:
+            check_texture_size(str(path), picture.size)
+    except OSError:
+        raise UserError(f"{path} is damaged, or is not an image.") from None
+
+
+def check_texture_size(name: str, size: tuple[int, int]) -> None:
+    if max(size) > MAX_TEXTURE_SIDE:
+        raise UserError(f"{name} is {size[0]}x{size[1]}; the limit is {MAX_TEXTURE_SIDE} a side. Shrink it.")
+
+
+def find_texture_sets(path: Path) -> list[TextureSet]:
+    """Group pictures such as Wood_Color.jpg and Wood_Roughness.jpg. Any other picture is a set of its own."""
+    sets: dict[tuple[Path, str], dict[str, Path]] = defaultdict(dict)
+    words = "|".join(f"(?P<{role}>{pattern})" for role, pattern in _MAP_WORDS.items())
+    for file in find_files(path, PICTURE_SUFFIXES, "a texture"):
+        match = re.fullmatch(rf"(.*?[-_ ])?(?:{words})([-_ ]\d+k)?", file.stem.lower())
+        role, name = next(
+            ((r, match[1] or "") for r in _MAP_WORDS if match and match[r]), ("colour", file.name)
+        )
+        sets[file.parent, name][role] = file
+    found = [
+        TextureSet(maps["colour"], maps.get("roughness"), maps.get("metalness"), maps.get("normal"))
+        for maps in sets.values()
+        if "colour" in maps
+    ]
+    if not found:
+        raise UserError(f"{path} holds no colour map. Name one like Wood_Color.jpg.")
+    return found
+
+
+def _walk(folder: Path, names: tuple[str, ...]) -> Path | None:
+    for name in names:
+        if name != ".." and not (folder / name).exists():
+            entries = sorted(folder.iterdir()) if folder.is_dir() else []
+            name = next((entry.name for entry in entries if _folded(entry.name) == _folded(name)), name)
+        folder = folder / name
+    return folder if folder.is_file() else None
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

@@ -1,0 +1,56 @@
+"""OBJ and MTL as scanners and Windows tools write them, restated in the form that Blender reads."""
+
+import codecs
+import os
+import re
+from pathlib import Path
+
+from assets.finding import locate, require
+
+_MTLLIB = re.compile(rb"^[ \t]*mtllib[ \t]+([^\r\n]*)", re.M)
+_MAPS = ("map_Kd", "map_Ka", "map_Ks", "map_Ke", "map_Ns", "map_d", "map_Pr", "map_Pm", "map_Bump")
+_KEYWORDS = {word.lower(): word for word in (*_MAPS, "Kd", "Ka", "Ks", "Ke", "Ns", "Ni", "newmtl")}
+_KEYWORDS |= {"bump": "map_Bump", "norm": "map_Bump"}
+_OPTIONS = re.compile(r"((?:-[a-z]+(?:\s+(?:[-+.\d]+|on|off|[rgbmlz])(?=\s))+\s+)*)(.*)")
+
+
+def restate(path: Path, scratch: Path, with_materials: bool) -> tuple[Path, list[Path]]:
+    """A clean copy in `scratch`, and the MTL files that went into it."""
+    content = _unix_text(path)
+    names = dict.fromkeys(os.fsdecode(name).strip() for name in _MTLLIB.findall(content))
+    libraries = [file for name in names if name and with_materials for file in _libraries(name, path)]
+    statements = [statement for library in libraries for statement in _statements(library)]
+    (scratch / "model.mtl").write_bytes(os.fsencode("\n".join(statements) + "\n"))
+    (scratch / "model.obj").write_bytes(b"mtllib model.mtl\n" + _MTLLIB.sub(b"", content) + b"\n")
+    return scratch / "model.obj", libraries
+
+
+def _unix_text(path: Path) -> bytes:
+    return path.read_bytes().removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
+
+def _libraries(statement: str, model: Path) -> list[Path]:
+    """`mtllib a b.mtl` is one name with a space; `mtllib a.mtl b.mtl` is two. Renaming leaves a stale one."""
+    names = re.split(r"(?<=\.mtl)\s+", statement, flags=re.I)
+    twin = locate(f"{model.stem}.mtl", model) if len(names) == 1 else None
+    return [locate(name, model) or twin or require(name, model, "material file") for name in names]
+
+
+def _statements(library: Path) -> list[str]:
+    materials: list[dict[str, str]] = [{}]
+    for line in os.fsdecode(_unix_text(library)).splitlines():
+        if len(words := line.strip().split(None, 1)) == 2:
+            keyword = _KEYWORDS.get(words[0].lower(), words[0])
+            if keyword == "newmtl":
+                materials.append({})
+            if keyword in _MAPS or not keyword.startswith(("#", "map_", "refl", "disp", "decal")):
+                materials[-1][keyword] = words[1]
+    statements = []
+    for material in materials[1:]:
+        if ambient := material.pop("map_Ka", None):
+            material.setdefault("map_Kd", ambient)
+        for keyword, value in material.items():
+            if keyword in _MAPS and (match := _OPTIONS.fullmatch(value)):
+                value = match[1] + str(require(match[2], library).resolve())
+            statements.append(f"{keyword} {value}")
+    return statements

@@ -1,0 +1,56 @@
+"""The options of `generate`, shared by the command line and the BlenderProc script."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from blender_gen.config import GenerateConfig
+
+MAX_WORKERS = 1024
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "config",
+        nargs="?",
+        metavar="CONFIG|PRESET",
+        help="a YAML file, or expo (the default), tabletop or bin",
+    )
+    add("--out", type=Path, required=True, metavar="DIR", help="the dataset to write, resume or extend")
+    add(
+        "--models",
+        nargs="+",
+        action="extend",
+        metavar="PATH",
+        help="model files or folders (default: markers)",
+    )
+    add("--images", type=int, metavar="N")
+    add("--size", metavar="WxH")
+    add("--seed", type=int, metavar="N", help="default: 0")
+    add("--workers", type=_worker_count, metavar="N", help="Blender processes (default: one per core)")
+    add("--val-share", type=float, metavar="F", help="also write train.json, and val.json with this share")
+    add("--no-distort", action="store_true", help="leave the pictures as rendered")
+    add(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="any config key, as in render.samples=8",
+    )
+
+
+def config_from(args: argparse.Namespace) -> "GenerateConfig":
+    from blender_gen.config import load_config
+    from cocoset.settings import parse_assignments
+
+    flags = {key: getattr(args, key) for key in ("models", "images", "size", "seed", "val_share")}
+    flags["distort"] = False if args.no_distort else None
+    return load_config(args.config, parse_assignments(args.set, **flags))
+
+
+def _worker_count(text: str) -> int:
+    if not text.isdigit() or not 1 <= int(text) <= MAX_WORKERS:
+        raise argparse.ArgumentTypeError(f"{text} is not a whole number from 1 to {MAX_WORKERS}")
+    return int(text)

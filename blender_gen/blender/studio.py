@@ -1,0 +1,92 @@
+"""Everything that a Blender process can be asked to do."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from assets.blender import meshes
+from assets.sources import Asset
+from blender_gen.blender.physics import settle
+from blender_gen.blender.renderer import Renderer
+from blender_gen.blender.stage import Stage
+from blender_gen.blender.world import measure_hdri
+from blender_gen.catalogue import Catalogue, digest
+from blender_gen.config import GenerateConfig
+from blender_gen.frame import Frame
+from blender_gen.labels.annotations import Annotator
+from blender_gen.lens import make_lens
+from blender_gen.plan import ScenePlan
+from blender_gen.planning.planner import Planner
+from blender_gen.survey import Survey
+from blender_gen.turntable import turntable
+from blender_gen.writer import Writer
+from cocoset.images import write_picture
+from cocoset.store import Store
+
+
+class Studio:
+    def __init__(self, config: GenerateConfig, catalogue: Catalogue, threads: int, scratch: Path) -> None:
+        self.config, self.stage = config, Stage()
+        self.renderer = Renderer(scratch, config.render.samples, threads, config.labels.parts)
+        library = self.library = self.stage.library
+        self.planner = Planner(config, catalogue, library.shape)
+        self.lens = make_lens(config.camera.K, config.size, config.camera.distortion)
+        self.annotator = Annotator(
+            catalogue,
+            config.labels,
+            self.lens,
+            library.shape,
+            lambda asset: meshes.triangles(library.mesh(asset)),
+        )
+
+    def survey(self, asset: Asset) -> Survey:
+        details = self.library.details(asset)
+        self.library.trim()
+        shape = details.shape
+        return Survey(
+            tuple(shape.extent),
+            shape.metres_per_unit,
+            shape.up,
+            details.triangles,
+            shape.parts,
+            details.textures,
+            not len(shape.colours),
+            digest(details.files),
+        )
+
+    def check_hdri(self, path: Path) -> None:
+        measure_hdri(path)
+
+    def make_image(self, index: int, store: Store) -> None:
+        plan = self.plan(index)
+        Writer(self.config, self.annotator, store).write(index, plan, self.render(plan))
+
+    def make_turntable(self, asset: Asset, path: Path) -> None:
+        write_picture(
+            path, turntable(asset, self.library.shape(asset), lambda plan: self.render(plan).picture)
+        )
+
+    def plan(self, index: int) -> ScenePlan:
+        plan = self.planner.plan(index)
+        if plan.falling:
+            self.stage.clear()
+            plan = settle(plan, self.library.shape)
+        return self.planner.set_moving(index, plan) if self.config.labels.flow else plan
+
+    def render(self, plan: ScenePlan) -> Frame:
+        plan = replace(plan, camera=self.lens.render_camera(plan.camera))
+        self.stage.show(plan)
+        frame = self.renderer.frame()
+        for instance_id, thing in enumerate(plan.objects, 1):
+            holed = thing.target is not None and self.library.details(thing.asset).see_through
+            if holed and (frame.instances == instance_id).any():
+                frame.alone[instance_id] = self.renderer.mask_alone(self.stage.objects[instance_id - 1])
+        if self.config.labels.normals:
+            frame = replace(frame, normals=self.renderer.normals())
+        if self.config.labels.flow:
+            moved = [
+                thing if thing.next_pose is None else replace(thing, pose=thing.next_pose)
+                for thing in plan.objects
+            ]
+            self.stage.show(replace(plan, objects=moved))
+            frame = replace(frame, next_picture=self.renderer.frame().picture)
+        return frame

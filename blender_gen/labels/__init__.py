@@ -1,0 +1,1 @@
+"""Labels, worked out from a plan and its rendered frame."""

@@ -1,0 +1,52 @@
+import blenderproc as bproc  # isort: skip
+
+# `generate` as a BlenderProc script: blenderproc run blender_gen/main.py --out DIR
+# BlenderProc wants its import on the first line, which is why this is no docstring.
+
+import argparse
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from blenderproc.python.utility.Utility import Utility, stdout_redirected
+
+# Those that neither Blender nor BlenderProc brings.
+_PACKAGES = ["dracopy==2.2.0", "openexr==3.5.5", "pycocotools==2.0.11", "pydantic==2.14.4", "tqdm==4.70.2"]
+
+
+class InProcess:
+    """Does the tasks in this Blender, whose Cycles then uses every core."""
+
+    def __init__(self, studio: Any) -> None:
+        self._studio = studio
+
+    def run(self, tasks: Iterable[tuple[Any, ...]]) -> Iterator[tuple[tuple[Any, ...], Any]]:
+        for task in tasks:
+            with stdout_redirected():
+                result = getattr(self._studio, task[0])(*task[1:])
+            yield task, result
+
+
+@contextmanager
+def open_runner(config: Any, catalogue: Any) -> Iterator[InProcess]:
+    from blender_gen.blender.studio import Studio
+
+    yield InProcess(Studio(config, catalogue, threads=0, scratch=Path(Utility.get_temporary_directory())))
+
+
+def main() -> int:
+    sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+    bproc.SetupUtility.setup_pip(_PACKAGES)
+    from blender_gen import arguments, job
+    from cocoset.errors import exit_status
+
+    parser = argparse.ArgumentParser(prog="blenderproc run blender_gen/main.py")
+    arguments.add_arguments(parser)
+    args = parser.parse_args()
+    return exit_status(lambda: job.generate(arguments.config_from(args), args.out, open_runner))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""From a config and an image's number to a scene plan, without Blender."""

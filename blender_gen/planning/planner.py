@@ -1,0 +1,88 @@
+"""One image's plan, from the config, the seed and the image's number alone."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from blender_gen.catalogue import Catalogue
+from blender_gen.config import GenerateConfig
+from blender_gen.geometry import UP, apply, rigid, turn
+from blender_gen.placements import PLACEMENTS
+from blender_gen.placements.layout import Brief, Layout
+from blender_gen.plan import Placed, ScenePlan
+from blender_gen.planning import lights
+from blender_gen.planning.casting import ShapeOf, add_distractors, draw_targets
+from blender_gen.planning.draws import angle, unit_vector
+from blender_gen.planning.framing import draw_lens
+from blender_gen.planning.room import Builder
+from cocoset.errors import UserError
+from cocoset.seeds import stream
+
+_ATTEMPTS = 30
+
+
+@dataclass(frozen=True)
+class Planner:
+    config: GenerateConfig
+    catalogue: Catalogue
+    shape_of: ShapeOf
+
+    def plan(self, index: int) -> ScenePlan:
+        config = self.config
+        lighting, scene = lights.draw_lighting(self._rng(index, "lighting"), config.lighting, self.catalogue)
+        layout = self._layout(index, scene)
+        if not layout.slabs:
+            rng = self._rng(index, "backdrop")
+            lighting = lights.add_backdrop(rng, index, lighting, config.backgrounds, self.catalogue)
+        # A wall or the far side of floating objects would hide a sun that shines towards the camera.
+        if len(layout.slabs) > 2 or self._rng(index, "sun side").random() < 0.5:
+            x, y, z = lighting.sun_direction
+            lighting = replace(
+                lighting, sun_direction=np.array([-abs(x) if len(layout.slabs) > 3 else x, -abs(y), z])
+            )
+        return ScenePlan(layout.camera, layout.objects, layout.slabs, lighting, scene, layout.falling)
+
+    def set_moving(self, index: int, plan: ScenePlan) -> ScenePlan:
+        """Give some objects a next pose. Those on a surface slide and spin along it."""
+        rng, motion = self._rng(index, "motion"), self.config.motion
+
+        def moving(thing: Placed) -> Placed:
+            if rng.random() >= motion.moving_share:
+                return thing
+            shape = self.shape_of(thing.asset)
+            heading, axis = unit_vector(rng), unit_vector(rng)
+            if plan.slabs:
+                heading, axis = heading * [1, 1, 0] / np.linalg.norm(heading[:2]), UP * np.sign(axis[2])
+            shift = heading * rng.uniform(*motion.shift) * shape.longest * thing.scale
+            centre, rotation = (
+                apply(thing.pose, shape.centre * thing.scale),
+                turn(axis * angle(rng, motion.turn)),
+            )
+            return replace(thing, next_pose=rigid(rotation, centre + shift - rotation @ centre) @ thing.pose)
+
+        return replace(plan, objects=[moving(thing) for thing in plan.objects])
+
+    def _layout(self, index: int, scene: str) -> Layout:
+        config, catalogue = self.config, self.catalogue
+        for attempt in range(_ATTEMPTS):
+            targets, distractors, lens, room, layout_rng = (
+                self._rng(index, f"{stage} {attempt}")
+                for stage in ("targets", "distractors", "lens", "room", "layout")
+            )
+            cast = draw_targets(targets, config, catalogue, self.shape_of)
+            cast = add_distractors(distractors, index, cast, config.distractors, catalogue, self.shape_of)
+            builder = Builder(room, index, config.surfaces, catalogue, scene, cast.size)
+            brief = Brief(config, cast, draw_lens(lens, config.camera, config.size), builder)
+            layout = PLACEMENTS[config.placement](layout_rng, brief)
+            placed = sum(thing.target is not None for thing in layout.objects)
+            others = len(layout.objects) - placed
+            if placed >= config.targets.count[0] and others >= config.distractors.count[0]:
+                return layout
+        raise UserError(
+            f"Only {placed} targets and {others} distractors fitted into the view in {_ATTEMPTS} tries. Lower "
+            f"targets.count = {list(config.targets.count)} or distractors.count = {list(config.distractors.count)}, "
+            "or move the camera back with camera.distance or camera.apparent_size."
+        )
+
+    def _rng(self, index: int, stage: str) -> np.random.Generator:
+        return stream(self.config.seed, index, stage)

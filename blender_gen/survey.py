@@ -1,0 +1,23 @@
+"""What loading a model showed, in a form that can leave the worker."""
+
+from dataclasses import dataclass
+
+from assets.units import Axis, unit_name
+
+
+@dataclass(frozen=True)
+class Survey:
+    extent: tuple[float, ...]
+    """In the file's own unit."""
+    metres_per_unit: float
+    up: Axis
+    triangles: int
+    parts: tuple[str, ...]
+    textures: tuple[tuple[str, int, int], ...]
+    painted: bool
+    digest: str
+    """Of the model and every file that it names."""
+
+    def summary(self) -> str:
+        size = " × ".join(f"{side * self.metres_per_unit * 1000:.4g}" for side in self.extent)
+        return f"{size} mm (units: {unit_name(self.metres_per_unit)}, up: {self.up}), {self.triangles:,} triangles"

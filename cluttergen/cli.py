@@ -1,0 +1,30 @@
+"""The command line."""
+
+import argparse
+import importlib
+import signal
+import sys
+
+from cocoset.errors import exit_status
+
+COMMANDS = ("generate", "train", "evaluate", "predict")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "cluttergen", description="From 3D models to a detector scored on real photos."
+    )
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name in COMMANDS:
+        command = importlib.import_module(f"cluttergen.commands.{name}")
+        subparser = subparsers.add_parser(name, help=command.HELP, description=command.HELP)
+        command.add_arguments(subparser)
+        subparser.set_defaults(run=command.run)
+    return parser
+
+
+def main() -> None:
+    args = build_parser().parse_args()
+    # A scheduler's SIGTERM gets the same clean stop as Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.exit(exit_status(lambda: args.run(args)))

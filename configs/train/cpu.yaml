@@ -1,0 +1,21 @@
+# A small Mask R-CNN that learns fast on a CPU.
+minutes: 30                      # the schedule is fitted to this; set `steps` instead for a repeatable run
+batch: 2
+crop: 320                        # side of each training example, in pixels
+object_size: 64                  # pictures are resized until a typical object's box has this side
+learning_rate: 0.0008
+backbone_learning_rate: 0.0002
+real_share: 0.25                 # of the examples, when there is --real data
+
+network:
+  backbone: convnext_atto.d2_in1k  # any timm CNN
+
+augment:
+  scale: [0.75, 1.35]
+  rotation: 20                   # degrees either way
+  mirror: false                  # wrong for printed or handed objects
+  photometric: 1                 # exposure, tone, focus and noise; 0 turns them off
+  per_target: 1                  # each synthetic target's saturation, brightness and markings
+
+distort:                         # applied afresh to every crop; `false` for none
+  clean_share: 0.7

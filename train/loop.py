@@ -1,0 +1,98 @@
+"""The optimisation loop. Its schedule follows the clock, so that it ends on time on any machine."""
+
+import itertools
+import os
+import time
+from pathlib import Path
+from typing import Any
+
+import torch
+from detectron2.modeling import GeneralizedRCNN
+from detectron2.utils.events import EventStorage
+
+from cocoset.errors import JobError
+from cocoset.progress import progress_bar
+from train import runs
+from train.config import TrainConfig
+from train.crops import Crops
+from train.model import mixed_precision
+
+_WARM_UP = 0.03
+_DECAY_FROM = 0.3
+_CHECKPOINT_SECONDS = 120
+_MAX_GRADIENT_NORM = 5.0
+
+
+def learning_rate_factor(progress: float) -> float:
+    """Up briefly, level, then straight down to nothing."""
+    return max(0.0, min(0.02 + progress / _WARM_UP, 1, (1 - progress) / (1 - _DECAY_FROM)))
+
+
+def optimise(model: GeneralizedRCNN, crops: Crops, run: Path, started: float) -> int:
+    """Train, from the run's checkpoint if it has one, and return the steps taken. `started` is monotonic time."""
+    config = crops.config
+    optimiser = _optimiser(model, config)
+    rates = [group["lr"] for group in optimiser.param_groups]
+    step, progress = 0, 0.0
+    if (run / runs.CHECKPOINT).exists():
+        state = runs.load(run / runs.CHECKPOINT)
+        model.load_state_dict(state["model"])
+        optimiser.load_state_dict(state["optimiser"])
+        step, progress = state["step"], state["progress"]
+    deadline, resumed_at = started + (1 - progress) * config.minutes * 60, progress
+    batches = torch.utils.data.DataLoader(
+        crops,
+        config.batch,
+        sampler=itertools.count(step * config.batch),
+        num_workers=max(1, len(os.sched_getaffinity(0)) // 4),
+        collate_fn=list,
+    )
+    began = saved = time.monotonic()
+    model.train()
+    with progress_bar("Training", 100, initial=int(100 * progress), timed_only=True) as bar:
+        mean_loss = None
+        for batch in batches:
+            for group, rate in zip(optimiser.param_groups, rates, strict=True):
+                group["lr"] = rate * learning_rate_factor(progress)
+            loss = take_step(model, optimiser, batch)
+            step, now = step + 1, time.monotonic()
+            if config.steps:
+                progress = step / config.steps
+            else:
+                progress = resumed_at + (1 - resumed_at) * (now - began) / max(deadline - began, 1e-9)
+            mean_loss = loss if mean_loss is None else 0.98 * mean_loss + 0.02 * loss
+            bar.set_postfix_str(f"step {step}, loss {mean_loss:.3f}", refresh=False)
+            bar.update(100 * min(progress, 1) - bar.n)
+            if progress >= 1:
+                break
+            if now - saved > _CHECKPOINT_SECONDS:
+                state = {"model": model.state_dict(), "optimiser": optimiser.state_dict()}
+                runs.save(run / runs.CHECKPOINT, {**state, "step": step, "progress": progress})
+                saved = now
+    return step
+
+
+def take_step(model: GeneralizedRCNN, optimiser: torch.optim.Optimizer, batch: list[dict[str, Any]]) -> float:
+    try:
+        with EventStorage(), mixed_precision(model):
+            loss = sum(model(batch).values())
+    except FloatingPointError:
+        raise JobError("Training diverged. Lower learning_rate, and train into a new folder.") from None
+    optimiser.zero_grad()
+    loss.backward()
+    torch.nn.utils.clip_grad_norm_(model.parameters(), _MAX_GRADIENT_NORM, foreach=True)
+    optimiser.step()
+    return float(loss.item())
+
+
+def _optimiser(model: GeneralizedRCNN, config: TrainConfig) -> torch.optim.Optimizer:
+    pretrained = set(model.backbone.bottom_up.body.parameters())
+    groups = [
+        {
+            "params": [p for p in model.parameters() if (p in pretrained) == old and (p.ndim > 1) == decayed],
+            "lr": config.backbone_learning_rate if old else config.learning_rate,
+            "weight_decay": config.weight_decay * decayed,
+        }
+        for old, decayed in itertools.product((True, False), repeat=2)
+    ]
+    return torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
