@@ -151,7 +151,7 @@ class Camera(Settings):
 
 
 class Lighting(Settings):
-    exposure: Span[Positive] = (0.55, 1.2)
+    exposure: Span[Positive] = (0.7, 1.5)
     direct_share: Span[Share] = (0.1, 0.7)
     temperature: Span[Annotated[float, Field(ge=2000, le=25000)]] = (4800, 9000)
     softness: Span[Annotated[float, Field(ge=0.1, le=120)]] = (2, 40)

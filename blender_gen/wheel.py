@@ -10,6 +10,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
+import traceback
 from pathlib import Path
 from typing import Any
 
@@ -64,8 +65,18 @@ def _hide_language_setting(initializer: Any) -> None:
 
 def _act_as_blender() -> None:
     script = sys.argv[sys.argv.index("--python") + 1]
-    import_blenderproc(sys.argv)
-    runpy.run_path(script, run_name="__main__")
+    status = 0
+    try:
+        import_blenderproc(sys.argv)
+        runpy.run_path(script, run_name="__main__")
+    except SystemExit as stop:
+        status = stop.code if isinstance(stop.code, int) else int(stop.code is not None)
+    except BaseException:
+        traceback.print_exc()
+        status = 1
+    sys.stdout.flush()
+    # The wheel can crash while Python shuts down, which would hide the script's own status.
+    os._exit(status)
 
 
 def _run_blenderproc(arguments: list[str]) -> int:

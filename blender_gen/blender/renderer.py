@@ -8,6 +8,7 @@ from typing import Any
 
 import blenderproc as bproc
 import bpy
+import cv2
 import numpy as np
 import OpenEXR
 from numpy.typing import NDArray
@@ -19,6 +20,8 @@ from cocoset.masks import Mask
 
 MIN_LABELLED_OPACITY = 0.05
 _NOTHING_HIT = 1e9
+# A box filter and then this are as soft as Cycles' own filter, but neighbouring pixels share their samples.
+_SOFTENING = np.array([0.045, 0.91, 0.045])
 
 
 class Renderer:
@@ -41,7 +44,8 @@ class Renderer:
         scene.render.use_compositing = False
         cycles = scene.cycles
         cycles.use_denoising = layer.cycles.use_denoising = True
-        cycles.denoising_prefilter, cycles.denoising_quality = "NONE", "FAST"
+        cycles.denoising_prefilter, cycles.denoising_quality = "FAST", "FAST"
+        cycles.pixel_filter_type, self._softening = "BOX", _SOFTENING
         cycles.caustics_reflective = False
         cycles.sample_clamp_indirect = 3
         cycles.debug_use_spatial_splits = cycles.use_auto_tile = False
@@ -54,11 +58,20 @@ class Renderer:
         output.file_format, output.color_depth, output.exr_codec = "OPEN_EXR_MULTILAYER", "32", "NONE"
         scene.render.filepath, scene.frame_current = str(self._file), 0
 
+    def take_no_shortcuts(self) -> None:
+        """Cycles' default filter and light paths, and no denoiser: what quality is measured against."""
+        cycles = bpy.context.scene.cycles
+        bounces = ("max_bounces", "diffuse_bounces", "glossy_bounces", "transmission_bounces")
+        for name in (*bounces, "caustics_reflective", "sample_clamp_indirect", "pixel_filter_type"):
+            cycles.property_unset(name)
+        cycles.use_denoising, self._softening = False, np.ones(1)
+
     def frame(self) -> Frame:
         passes = self._render()
         depth, parts = passes["Depth.Z"], passes.get("IndexMA.X")
+        linear = np.stack([passes[f"Combined.{channel}"] for channel in "RGB"], axis=-1)
         return Frame(
-            _developed(np.stack([passes[f"Combined.{channel}"] for channel in "RGB"], axis=-1)),
+            _developed(np.asarray(cv2.sepFilter2D(linear, -1, self._softening, self._softening), np.float32)),
             np.where(depth < _NOTHING_HIT, depth, np.float32(np.inf)),
             passes["IndexOB.X"].astype(np.uint16),
             None if parts is None else parts.astype(np.uint16),

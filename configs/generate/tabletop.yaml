@@ -9,8 +9,8 @@ targets:
   upright: 0.5                 # the others lie as they would after a toss
 
 distractors:
-  count: [8, 60]               # as many of those drawn as fit into the view
-  size: [0.4, 1.7]             # longest side, over a typical target's
+  count: [12, 90]              # as many of those drawn as fit into the view
+  size: [0.5, 1.8]             # longest side, over a typical target's
   hard_negatives: 0.15         # the share that mimic a target
 
 camera:

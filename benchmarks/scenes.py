@@ -1,0 +1,19 @@
+"""The scenes that every side of the `generate` benchmark renders, and the tiles on which quality is scored."""
+
+from itertools import product
+
+from blender_gen.config import GenerateConfig, load_config
+
+SIDE = 1024
+PRESETS = ("expo", "tabletop")
+INDICES = (0, 1, 2)
+WARM_UP_INDEX = 99
+REFERENCE_SAMPLES = 1024
+
+TILE = 32
+TILE_CORNERS = list(product(range(SIDE // 10 - TILE // 2, SIDE, SIDE // 5), repeat=2))
+"""Left and top of a 5×5 grid, which samples the whole picture at a fortieth of the cost."""
+
+
+def scene_config(preset: str, seed: int) -> GenerateConfig:
+    return load_config(preset, {"size": SIDE, "seed": seed})
