@@ -25,7 +25,7 @@ def draw_visibility(draw: Draw) -> float:
         shortest, longest = draw.config.visibility_m
     else:
         typical = depth_percentile(draw.context.z, 50)
-        shortest, longest = 4 * typical, 50 * typical
+        shortest, longest = 6 * typical, 80 * typical
     return float(longest * (shortest / longest) ** position)
 
 

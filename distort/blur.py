@@ -16,8 +16,8 @@ _DIRECT_LENGTH = 3
 
 def gaussian_blur(image: Array, sigma: float, radius: int | None = None) -> Array:
     """`radius` cuts the kernel off, at 3σ by default. Wide blurs are computed on a coarser grid."""
-    reach = math.ceil(3 * sigma)
-    kernel = cv2.getGaussianKernel(2 * min(radius or reach, reach) + 1, sigma).ravel()
+    reach = math.ceil(3 * sigma)  # A σ of 0 gets the one-tap kernel.
+    kernel: Array = cv2.getGaussianKernel(2 * min(radius or reach, reach) + 1, sigma).ravel()
     kernel = kernel[kernel > 1e-4]
     if len(kernel) == 1:
         return image.copy()
@@ -57,19 +57,16 @@ def line_blur(image: Array, length: float, angle: float) -> Array:
     """Average along a centred, anti-aliased line.
 
     A line is two copies of a line half as long. So a short kernel, and then one average of two shifted
-    copies per doubling, do the work of a long kernel.
+    copies per doubling, do the work of a long kernel. Shifts are whole pixels, which keeps the length
+    within about one.
     """
     if length <= 1:
         return image.copy()
     along_x, along_y = heading(angle)
     shifts = []
     while length > _DIRECT_LENGTH:
-        x, y = round(along_x * length / 2), round(along_y * length / 2)
-        shifts.append((x, y))
-        # The rest of the line makes up for the rounding, so the ends stay where they belong.
-        rest_x, rest_y = along_x * length - x, along_y * length - y
-        length = math.hypot(rest_x, rest_y)
-        along_x, along_y = rest_x / length, rest_y / length
+        length /= 2
+        shifts.append((round(along_x * length), round(along_y * length)))
     span_x, span_y = (sum(abs(shift[axis]) for shift in shifts) for axis in (0, 1))
     # An odd span cannot be padded evenly; the kernel takes up the half pixel.
     kernel = _short_line(length, along_x, along_y, span_x % 2 / 2, span_y % 2 / 2)

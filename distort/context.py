@@ -4,17 +4,16 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, get_args
+from typing import get_args
 
-import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cocoset.errors import UserError
 from cocoset.masks import Mask
 from distort.config import Scene
-from distort.depth import Depth, without_holes
-from distort.pixels import Window, thinned
+from distort.depth import Depth, depth_percentile, without_holes
+from distort.pixels import Window, bounds, moved, thinned
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,10 +38,17 @@ class SceneObject:
 
     def cut_out(self) -> "SceneObject":
         """The same object, holding only the part of the mask that it covers."""
-        x, y, width, height = cv2.boundingRect(_as_bytes(self.mask))
+        rows, columns = bounds(np.asarray(self.mask, np.bool_))
         left, top = self.origin or (0, 0)
-        mask = self.mask[y : y + height, x : x + width].copy()
-        return SceneObject(self.name, mask, (left + x, top + y), self.crowd)
+        origin = (left + columns.start, top + rows.start)
+        return SceneObject(self.name, self.mask[rows, columns].copy(), origin, self.crowd)
+
+    def within(self, height: int, width: int) -> tuple[Window, Mask]:
+        """Where the mask lies in a picture of this size, and that part of it."""
+        left, top = self.origin or (0, 0)
+        mask = self.mask[max(-top, 0) : max(height - top, 0), max(-left, 0) : max(width - left, 0)]
+        whole = slice(0, mask.shape[0]), slice(0, mask.shape[1])
+        return moved(whole, max(left, 0), max(top, 0)), np.asarray(mask, np.bool_)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,12 +69,7 @@ class Region:
         """The median over the mask. NaN without depth, so that it is neither nearer nor farther."""
         if self.scene_depth is None:
             return math.nan
-        depth, inside = self.scene_depth[self.window], self.mask.view(np.bool_)
-        values = thinned(depth, 400)[thinned(inside, 400)]
-        if values.size < 20:
-            values = depth[inside]
-        values.sort()
-        return float(values[values.size // 2])
+        return _median(self.scene_depth[self.window], self.mask.view(np.bool_))
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +91,7 @@ class Context:
             raise UserError(f"scene = {self.scene!r}: use indoor, outdoor or unknown.")
         if self.light is not None and np.shape(self.light) != (3,):
             raise UserError(f"light = {self.light!r}: give a direction as (x, y, z).")
-        if self.K is not None and not (np.shape(self.K) == (3, 3) and self.intrinsics(1, 1)[0] > 0):
+        if self.K is not None and not (np.size(self.K) == 9 and self.intrinsics(1, 1)[0] > 0):
             raise UserError(f"K = {self.K!r}: give a 3×3 camera matrix with a positive focal length.")
         if self.diagonal is not None and not 0 < self.diagonal < 1e5:
             raise UserError(f"diagonal = {self.diagonal!r}: give a length in pixels, under 100000.")
@@ -107,30 +108,34 @@ class Context:
         """Focal length and centre (x, y) in pixels. Without `K`, a normal lens: 53° across the diagonal."""
         if self.K is None:
             return float(self.diagonal or math.hypot(height, width)), (width - 1) / 2, (height - 1) / 2
-        matrix = np.asarray(self.K, float)
+        matrix = np.asarray(self.K, float).reshape(3, 3)
         return float(matrix[0, 0]), float(matrix[0, 2]), float(matrix[1, 2])
 
     def regions(self, height: int, width: int) -> list[Region]:
         """The objects that cover at least one pixel of the picture."""
         found = []
         for index, thing in enumerate(self.objects):
-            left, top = thing.origin or (0, 0)
-            mask = thing.mask[max(-top, 0) : max(height - top, 0), max(-left, 0) : max(width - left, 0)]
-            covered = _as_bytes(mask)
-            x, y, across, down = cv2.boundingRect(covered) if covered.size else (0, 0, 0, 0)
-            if across:
-                left, top = max(left, 0) + x, max(top, 0) + y
-                window = (slice(top, top + down), slice(left, left + across))
-                tight = covered[y : y + down, x : x + across]
-                found.append(Region(index, thing.name, thing.crowd, window, tight, self.depth))
+            (rows, columns), mask = thing.within(height, width)
+            inner = bounds(mask)
+            if (tight := mask[inner]).size:
+                window = moved(inner, columns.start, rows.start)
+                found.append(Region(index, thing.name, thing.crowd, window, tight.view(np.uint8), self.depth))
         return found
 
+    def nearest_object(self) -> tuple[int | None, float]:
+        """The index and depth of the nearest single object. Without one, the nearest surfaces' depth."""
+        nearest: tuple[int | None, float] = None, math.inf
+        for index, thing in enumerate(self.objects):
+            window, mask = thing.within(*self.z.shape)
+            if not thing.crowd and (depth := _median(self.z[window], mask)) < nearest[1]:
+                nearest = index, depth
+        return (None, depth_percentile(self.z, 10)) if nearest[0] is None else nearest
 
-def nearest(regions: Sequence[Region]) -> Region | None:
-    """The nearest single object at a finite depth."""
-    candidates = [region for region in regions if not region.crowd and region.depth < math.inf]
-    return min(candidates, key=lambda region: region.depth, default=None)
 
-
-def _as_bytes(mask: NDArray[Any]) -> NDArray[np.uint8]:
-    return np.asarray(mask, np.bool_).view(np.uint8)
+def _median(depth: Depth, mask: Mask) -> float:
+    """From a grid of pixels, where the mask holds enough of them. NaN for an empty mask."""
+    values = thinned(depth, 3000)[thinned(mask, 3000)]
+    if values.size < 16:
+        values = depth[mask]
+    values.sort()
+    return float(values[values.size // 2]) if values.size else math.nan

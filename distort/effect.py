@@ -4,19 +4,24 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 import numpy as np
+from pydantic import Field
 
 from cocoset.images import Picture
 from distort.config import DistortConfig
-from distort.context import Context, Region, nearest
-from distort.depth import depth_percentile
+from distort.context import Context, Region
 from distort.registry import GLOBAL
 
 Parameters = dict[str, Any]
 Need = Literal["depth", "metric depth", "objects"]
 T = TypeVar("T")
+
+# Annotations of `apply` functions. Parameters that come from users are checked against them.
+Positive = Annotated[float, Field(gt=0)]
+Amount = Annotated[float, Field(ge=0)]
+Pixels = Annotated[float, Field(ge=0, le=16384)]
 
 REFERENCE_DIAGONAL = 800
 """The paper's lengths are pixels of a 640×480 picture."""
@@ -50,11 +55,6 @@ class Draw:
     @cached_property
     def regions(self) -> list[Region]:
         return self.context.regions(*self.image.shape[:2])
-
-    def focus(self) -> tuple[Region | None, float]:
-        """The nearest object and its depth; failing that, the depth of the nearest surfaces."""
-        subject = nearest(self.regions)
-        return subject, subject.depth if subject else depth_percentile(self.context.z, 10)
 
     def integer(self, lowest: int, highest: int) -> int:
         return lowest + int(self.rng.random() * (highest - lowest + 1))

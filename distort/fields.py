@@ -9,9 +9,9 @@ import numpy as np
 from distort.pixels import Array
 
 _CLOUD_GRID = 128
-_CLOUD_SIDE = 80
+_CLOUD_SIDE = 64
 """A cloud is a cut-out of its periodic grid, so that its opposite edges differ."""
-_CLOUD_OUTER_SCALE = 1.0
+_CLOUD_OUTER_SCALE = 0.5
 """Cycles per grid below which the spectrum levels off. It sets the correlation length."""
 
 

@@ -8,13 +8,14 @@ halo on what lies behind it.
 import math
 from collections.abc import Iterator
 from functools import cache
+from itertools import chain
 
 import cv2
 import numpy as np
 
 from cocoset.images import Picture
 from distort.blur import enlarged, halved, padded_to_multiple
-from distort.pixels import Array, times
+from distort.pixels import BYTE_BAND, Array, bands, bounds, times
 
 SHARP = 1.5
 """Circles narrower than this many pixels are in focus."""
@@ -22,42 +23,68 @@ FIRST_LAYER = 4.6
 """The least blur that half resolution holds. Smaller circles mix it with the sharp picture."""
 LAYER_RATIO = 1.4
 
-_KERNEL_WIDTH = 5
+_LARGEST_DIAGONAL = 2400
+"""Larger pictures are blurred at half size or less, and the two diameters above grow to match."""
+_BAND = 2**13
+_KERNEL_WIDTH = 9
 _TRACE = 1e-3
 """A weight so small that it counts only where nothing else does."""
 
 
 def spread(image: Picture, circles: Array) -> Picture:
     """`circles` are diameters in pixels, negative in front of the plane of focus."""
-    height, width = image.shape[:2]
-    nearest, farthest = float(circles.min()), float(circles.max())
-    if max(-nearest, farthest) < SHARP:
-        return image.copy()
-    near_count, far_count = _layer_of(-nearest), _layer_of(farthest)
+    small, small_circles, unit = image, circles, 1
+    while math.hypot(*small_circles.shape) > _LARGEST_DIAGONAL:
+        small, small_circles, unit = *_reduced(small, small_circles), 2 * unit
+    behind, front, coverage = _blurred_planes(small, small_circles)
+    result = image.copy()
+    _fade(result, behind, 2 * unit, cv2.LUT(cv2.convertScaleAbs(circles, alpha=32 / unit), _softness()))
+    if front is not None and coverage is not None:
+        _fade(result, front, 2 * unit, enlarged(cv2.convertScaleAbs(coverage), 2 * unit))
+    return result
+
+
+def _reduced(image: Array, circles: Array) -> tuple[Array, Array]:
+    """At half size. Four pixels are averaged unless a depth edge parts them, when one stands for all."""
+    image, circles = padded_to_multiple(image, 2), padded_to_multiple(circles, 2)
+    small, corner = halved(image), np.ascontiguousarray(circles[::2, ::2])
+    rows, columns = np.divmod(np.flatnonzero(cv2.absdiff(halved(circles), corner) > 0.5), small.shape[1])
+    small[rows, columns] = image[2 * rows, 2 * columns]
+    corner /= 2
+    return small, corner
+
+
+def _blurred_planes(image: Array, circles: Array) -> tuple[Array, Array | None, Array | None]:
+    """At half size: all that is blurred behind or about the focus, all before it, and how much that covers."""
+    nearest = float(circles.min())
+    near_count, far_count = _layer_of(-nearest), _layer_of(float(circles.max()))
     coarsest = _stride(max(near_count, far_count))
     image, circles = padded_to_multiple(image, coarsest), padded_to_multiple(circles, coarsest)
     opaque = cv2.cvtColor(image, cv2.COLOR_RGB2RGBA)
-    size = cv2.convertScaleAbs(circles, alpha=32)
-    slight = cv2.inRange(size, np.array(32 * SHARP), np.array(32 * _start(1)))
+    size: Array = cv2.convertScaleAbs(circles, alpha=32)
+    sharp = size < round(32 * SHARP)
 
     behind = None
-    for layer in (*_layers(opaque, circles, far_count, 1), _blurred(opaque, slight, 0)):
+    slight = _blurred(opaque, (size <= round(32 * _start(1))) & ~sharp, 0)
+    for layer in chain(_layers(opaque, circles, far_count, 1), [slight]):
         behind = layer if behind is None else _over(layer, _fitted(behind, layer))
     assert behind is not None
     front = coverage = None
     for layer in _layers(opaque, circles, near_count, -1):
-        front = layer if front is None else _over(_fitted(front, layer), layer)
         # Coverages add, or the seams between the layers of one surface would let the background through.
         coverage = _alpha(layer) if coverage is None else _alpha(layer) + _fitted(coverage, layer)
-    if front is not None:
-        # A blurred edge shows some of what it hid, which is guessed from the surroundings.
-        front, reach = _fitted(front, behind), math.ceil(-nearest / 2) | 1
-        behind += _TRACE * (cv2.blur(behind, (reach, reach)) + _TRACE * front)
-
-    result = _mixed(image, behind, cv2.LUT(size, _softness()))
-    if front is not None and coverage is not None:
-        result = _mixed(result, front, _fitted(cv2.convertScaleAbs(coverage, alpha=1), image))
-    return np.ascontiguousarray(result[:height, :width])
+        front = layer if front is None else _over(_fitted(front, layer), layer)
+    if front is None or coverage is None:
+        return behind, None, None
+    # A blurred edge shows some of what it hid, which is guessed from the surroundings.
+    front, reach = _fitted(front, behind), math.ceil(-nearest / 2) | 1
+    around = _blurred(opaque, sharp, 0)
+    around += behind
+    cv2.scaleAdd(cv2.blur(around, (reach, reach)), _TRACE, behind, behind)
+    cv2.scaleAdd(front, _TRACE**2, behind, behind)
+    # Enlarging reads a pixel beyond the rim, which must have a colour.
+    cv2.scaleAdd(behind, _TRACE, front, front)
+    return behind, front, _fitted(coverage, behind)
 
 
 def _diameter(layer: int) -> float:
@@ -73,7 +100,8 @@ def _layer_of(diameter: float) -> int:
 
 
 def _stride(layer: int) -> int:
-    return int(2 ** max(1, math.ceil(math.log2(_diameter(layer) / _KERNEL_WIDTH))))
+    """Three layers at half resolution; after them, the finest grid on which the disc fits the kernel."""
+    return 2 if layer < 3 else int(2 ** max(2, math.ceil(math.log2(_diameter(layer) / _KERNEL_WIDTH))))
 
 
 def _layers(opaque: Array, circles: Array, count: int, sign: int) -> Iterator[Array]:
@@ -81,23 +109,20 @@ def _layers(opaque: Array, circles: Array, count: int, sign: int) -> Iterator[Ar
     taken = np.zeros(circles.shape, np.bool_)
     for layer in range(count, 0, -1):
         beyond = circles >= _start(layer) if sign > 0 else circles <= -_start(layer)
-        inside, taken = (beyond ^ taken).view(np.uint8), beyond
+        inside, taken = beyond ^ taken, beyond
         if inside.any():
             yield _blurred(opaque, inside, layer)
 
 
 def _blurred(opaque: Array, inside: Array, layer: int) -> Array:
-    stride = _stride(layer)
+    stride, margin = _stride(layer), len(_disc(layer)) // 2 + 1
     result = np.zeros((len(opaque) // stride, opaque.shape[1] // stride, 4), np.float32)
-    x, y, width, height = cv2.boundingRect(inside)
-    if not width:
-        return result
     rows, columns = (
-        slice(max(start // stride - 3, 0), (start + extent) // stride + 4)
-        for start, extent in ((y, height), (x, width))
+        slice(max(span.start // stride - margin, 0), span.stop // stride + 1 + margin)
+        for span in bounds(inside)
     )
     window = np.s_[rows.start * stride : rows.stop * stride, columns.start * stride : columns.stop * stride]
-    part = halved(cv2.copyTo(opaque[window], inside[window]))
+    part = halved(cv2.copyTo(opaque[window], inside[window].view(np.uint8)))
     if stride > 2:
         # 16 bits keep the colour of a layer that covers only a speck of a coarse pixel.
         part = np.left_shift(part, 8, dtype=np.uint16)
@@ -110,7 +135,7 @@ def _blurred(opaque: Array, inside: Array, layer: int) -> Array:
 
 @cache
 def _disc(layer: int) -> Array:
-    """The aperture in coarse pixels, narrowed until it and the resampling together have the right variance."""
+    """The aperture in coarse pixels, narrowed to allow for the variance that resampling adds."""
     diameter = _diameter(layer) / _stride(layer)
     wanted = diameter**2 / 16 - 0.25
     fine = (np.arange(_KERNEL_WIDTH * 16) + 0.5) / 16 - _KERNEL_WIDTH / 2
@@ -130,7 +155,8 @@ def _disc(layer: int) -> Array:
 def _softness() -> Array:
     """The blurred picture's share by circle size, in 32nds of a pixel. Variance goes with the square."""
     diameter = np.arange(256) / 32
-    return np.rint(255 * np.minimum(diameter / FIRST_LAYER, 1) ** 2 * (diameter >= SHARP)).astype(np.uint8)
+    share = np.minimum(diameter / FIRST_LAYER, 1) ** 2 * (diameter >= SHARP)
+    return np.asarray(np.rint(255 * share), np.uint8)
 
 
 def _fitted(coarse: Array, like: Array) -> Array:
@@ -142,15 +168,20 @@ def _alpha(layer: Array) -> Array:
 
 
 def _over(top: Array, bottom: Array) -> Array:
-    clear = 1 - _alpha(top) * np.float32(1 / 255)
-    bottom *= cv2.merge([clear] * 4)
-    bottom += top
+    for rows in bands(top, _BAND):
+        bottom[rows] *= cv2.merge([1 - _alpha(top[rows]) * np.float32(1 / 255)] * 4)
+        bottom[rows] += top[rows]
     return bottom
 
 
-def _mixed(image: Array, layer: Array, share: Array) -> Array:
-    """Fade a picture into a layer's own colour."""
-    gain = 255 / (_alpha(layer) + np.float32(1e-12))
-    colour = cv2.cvtColor(cv2.convertScaleAbs(layer * cv2.merge([gain] * 4)), cv2.COLOR_RGBA2RGB)
-    faded = times(_fitted(colour, image), share)
-    return cv2.add(faded, times(image, ~share), dst=faded)
+def _fade(image: Array, plane: Array, stride: int, share: Array) -> None:
+    """Fade a picture, in place, into a plane's own colour."""
+    colour: Array = np.empty((*plane.shape[:2], 3), np.uint8)
+    for rows in bands(plane, _BAND):
+        gain = cv2.merge([255 / (_alpha(plane[rows]) + np.float32(1e-12))] * 4)
+        cv2.cvtColor(cv2.convertScaleAbs(plane[rows] * gain), cv2.COLOR_RGBA2RGB, colour[rows])
+    whole = np.s_[: image.shape[0], : image.shape[1]]
+    colour, share = enlarged(colour, stride)[whole], share[whole]
+    for rows in bands(image, BYTE_BAND):
+        if share[rows].any():
+            cv2.add(times(colour[rows], share[rows]), times(image[rows], ~share[rows]), image[rows])

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Window = tuple[slice, slice]
 
+FLOAT_BAND, BYTE_BAND = 2**15, 3 * 2**15
 _LINEAR_STEPS = 2**14 - 1  # A fifth of a grey level apart, where sRGB is steepest.
 
 
@@ -21,10 +22,28 @@ def thinned(array: Array, count: int) -> Array:
     return array[::step, ::step]
 
 
-def bands(image: Array) -> Iterator[slice]:
+def bands(image: Array, pixels: int = FLOAT_BAND) -> Iterator[slice]:
     """Runs of rows, short enough for their temporary arrays to stay in the processor's cache."""
-    rows = max(1, 2**15 // image.shape[1])
+    rows = max(1, pixels // image.shape[1])
     return (slice(top, top + rows) for top in range(0, len(image), rows))
+
+
+def _true_span(flags: Array) -> slice:
+    """From the first true value to the last; empty if there is none."""
+    places = flags.nonzero()[0]
+    return slice(int(places[0]), int(places[-1]) + 1) if places.size else slice(0, 0)
+
+
+def bounds(mask: Array) -> Window:
+    """The tightest window on a mask. cv2.boundingRect takes several times as long on a sparse one."""
+    flags = mask.view(np.bool_)
+    rows = _true_span(flags.any(1))
+    return rows, _true_span(flags[rows].any(0))
+
+
+def moved(window: Window, right: int, down: int) -> Window:
+    rows, columns = window
+    return slice(rows.start + down, rows.stop + down), slice(columns.start + right, columns.stop + right)
 
 
 def grown(window: Window, margin: int, image: Array) -> Window:
@@ -61,8 +80,11 @@ def times(image: Array, factor: Array, unit: float = 255) -> Array:
 
 def screen(image: Array, veil: Array) -> Array:
     """1 − (1 − image)(1 − veil), with one byte of veil per pixel."""
-    lightening = times(~image, veil)
-    return cv2.add(image, lightening, dst=lightening)
+    result = np.empty_like(image)
+    for rows in bands(image, BYTE_BAND):
+        np.invert(image[rows], out=result[rows])
+        np.add(image[rows], times(result[rows], veil[rows]), out=result[rows])
+    return result
 
 
 @cache
@@ -74,7 +96,7 @@ def linear_levels() -> NDArray[np.float32]:
 
 def to_srgb(light: Array) -> Array:
     """Linear light as sRGB bytes, clipped."""
-    steps = cv2.addWeighted(light, _LINEAR_STEPS, light, 0, 0, dtype=cv2.CV_16U)
+    steps: Array = cv2.addWeighted(light, _LINEAR_STEPS, light, 0, 0, dtype=cv2.CV_16U)
     encoded: Array = _srgb_table().take(steps)
     return encoded
 

@@ -1,12 +1,16 @@
 """CD-COCO's assignment: which distortion a picture gets, and replaying what it got."""
 
+import inspect
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
+from pydantic import create_model
 
 from cocoset.errors import UserError
 from cocoset.images import Picture
+from cocoset.settings import Settings, validate
 from distort.config import DistortConfig
 from distort.context import Context
 from distort.effect import Draw, Need, Parameters, Unsuitable
@@ -15,6 +19,7 @@ from distort.registry import GLOBAL, NAMES, effect_named
 MAX_SIDE = 16384
 
 _NOTES = ("name", "severity", "instead_of", "because")
+"""The keys of a record that are not parameters."""
 
 
 def degrade(
@@ -45,17 +50,33 @@ def choose(
 
 def replay(image: Picture, context: Context, records: Sequence[Mapping[str, Any]]) -> Picture:
     _check(image, context)
+    checked = []
     for record in records:
-        _require(record["name"], image, context)
-    return _applied(image, context, records)
+        name = record.get("name", "")
+        _require(name, image, context)
+        checked.append({"name": name, **dict(validate(_signature(name), _parameters(record), name))})
+    return _applied(image, context, checked)
 
 
 def _applied(image: Picture, context: Context, records: Sequence[Mapping[str, Any]]) -> Picture:
     result = np.ascontiguousarray(image)
     for record in records:
-        parameters = {key: value for key, value in record.items() if key not in _NOTES}
-        result = effect_named(record["name"]).apply(result, context, **parameters)
+        result = effect_named(record["name"]).apply(result, context, **_parameters(record))
     return result if records else image.copy()
+
+
+def _parameters(record: Mapping[str, Any]) -> Parameters:
+    return {key: value for key, value in record.items() if key not in _NOTES}
+
+
+@cache
+def _signature(name: str) -> type[Settings]:
+    """The parameters that an effect takes after its image and context, as its annotations bound them."""
+    fields: dict[str, Any] = {
+        given.name: (given.annotation, ... if given.default is given.empty else given.default)
+        for given in list(inspect.signature(effect_named(name).apply).parameters.values())[2:]
+    }
+    return create_model(name, __base__=Settings, **fields)
 
 
 def _assigned(draw: Draw) -> list[Parameters]:

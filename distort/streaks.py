@@ -11,18 +11,20 @@ from functools import cache, lru_cache
 import cv2
 import numpy as np
 
+from distort.blur import line_blur
 from distort.pixels import Array
 
 HEIGHT, WIDTH = 1080, 1920
 SHEETS = 3
 
+_SOFTNESS = 0.7
 _SUBPIXEL_BITS = 4
 _SIZES_PER_OCTAVE = 4
 
 
 @dataclass(frozen=True)
 class _Style:
-    """Sizes are log-normal, given as (median, 90th percentile)."""
+    """Fitted to measure as the photographs do. Sizes are log-normal: (median, 90th percentile)."""
 
     count: int
     angle: tuple[float, float]
@@ -32,10 +34,12 @@ class _Style:
     peak: tuple[float, float]
     fade: float
     """Streaks thin out by e to this power from top to bottom."""
+    spray: tuple[float, int]
+    """Droplets too fine to show as streaks: how many fall on a pixel, and their grey level."""
 
 
-_SLANTED = _Style(2600, (54, 5), (20.5, 51), (2.7, 5), (0.14, 0.22), 0)
-_VERTICAL = _Style(2200, (90, 3), (28, 72), (3.6, 6), (0.13, 0.26), 2.25)
+_SLANTED = _Style(2850, (54, 5), (19, 48), (2.5, 4.6), (0.101, 0.159), 0, (0.0425, 12))
+_VERTICAL = _Style(2000, (90, 3), (27, 69), (3.8, 6.5), (0.075, 0.16), 3.3, (1.2, 6))
 
 
 def rain_sheet(vertical: bool, sheet: int) -> Array:
@@ -47,11 +51,8 @@ def rain_sheet(vertical: bool, sheet: int) -> Array:
         for median, ninetieth in (style.length, style.width, style.peak)
     )
     angle = np.radians(rng.normal(*style.angle, style.count))
-    down = rng.random(style.count)
-    if style.fade:
-        down = -np.log1p(down * math.expm1(-style.fade)) / style.fade
     # Points are complex numbers, x + iy. A streak is a hexagon with pointed ends.
-    centre = rng.random(style.count) * WIDTH + 1j * down * HEIGHT
+    centre = rng.random(style.count) * WIDTH + 1j * _heights(style, style.count, rng)
     outline = np.outer(length, [-0.6, -0.3, 0.3, 0.6, 0.3, -0.3])
     outline = outline + 1j * np.outer(np.maximum(width - 1, 0), [0, 0.5, 0.5, 0, -0.5, -0.5])
     corners = centre[:, None] + outline * np.exp(-1j * angle)[:, None]
@@ -60,7 +61,20 @@ def rain_sheet(vertical: bool, sheet: int) -> Array:
     for streak in np.argsort(peak):
         level = min(255 * float(peak[streak]), 255)
         cv2.fillConvexPoly(canvas, polygons[streak], (level,), cv2.LINE_8, _SUBPIXEL_BITS)
-    return cv2.GaussianBlur(canvas, (7, 7), 1.0)
+    return cv2.add(cv2.GaussianBlur(canvas, (5, 5), _SOFTNESS), _spray(style, rng))
+
+
+def _spray(style: _Style, rng: np.random.Generator) -> Array:
+    density, level = style.spray
+    count = round(density * HEIGHT * WIDTH)
+    droplets = np.zeros((HEIGHT, WIDTH), np.uint8)
+    droplets[_heights(style, count, rng).astype(int), rng.integers(0, WIDTH, count)] = level
+    return line_blur(droplets, style.length[0] / 2, style.angle[0])
+
+
+def _heights(style: _Style, count: int, rng: np.random.Generator) -> Array:
+    even = rng.random(count)
+    return HEIGHT * (-np.log1p(even * math.expm1(-style.fade)) / style.fade if style.fade else even)
 
 
 def split_by_width(sheet: Array) -> Array:
@@ -85,8 +99,8 @@ def _native(vertical: bool, sheet: int) -> Array:
 @lru_cache(maxsize=18)
 def _reduced(direction: str, sheet: int, height: int) -> Array:
     size = (round(height * WIDTH / HEIGHT), height)
-    native = _native(direction == "down", sheet % SHEETS)
+    native = _native(direction == "down", sheet)
     layers = [cv2.resize(layer, size, interpolation=cv2.INTER_AREA) for layer in native]
-    stacked = np.stack([cv2.flip(layer, 1) for layer in layers] if direction == "right" else layers)
+    stacked: Array = np.stack([cv2.flip(layer, 1) for layer in layers] if direction == "right" else layers)
     stacked.flags.writeable = False
     return stacked

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from cocoset.images import Picture
+from cocoset.settings import Share
 from distort.context import Context, Region
 from distort.effect import Draw, Effect, Parameters, Unsuitable
 from distort.pixels import Array, paste, thinned, times
@@ -27,7 +28,7 @@ def sample(draw: Draw) -> Parameters:
 
 
 def apply(
-    image: Picture, context: Context, low: float, high: float, light_side: Sequence[float] = (0, 0)
+    image: Picture, context: Context, low: Share, high: Share, light_side: tuple[float, float] = (0, 0)
 ) -> Picture:
     # One gain for all three channels moves luma along the curve and leaves the hue alone.
     gains = curve(low, high) / np.maximum(np.arange(256), 1)

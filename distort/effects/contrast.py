@@ -4,10 +4,11 @@ import cv2
 import numpy as np
 
 from cocoset.images import Picture
+from cocoset.settings import Share
 from distort.context import Context
 from distort.effect import Draw, Effect, Parameters, Unsuitable
 from distort.pixels import thinned
-from distort.tone import PAIRS, draw_pair
+from distort.tone import PAIRS, draw_pair, slope
 
 DARKEST_MEAN = 80
 
@@ -18,8 +19,8 @@ def sample(draw: Draw) -> Parameters:
     return draw_pair(draw, PAIRS, thinned(draw.image, 500))
 
 
-def apply(image: Picture, context: Context, low: float, high: float) -> Picture:
-    gain = 1 / (high - low)
+def apply(image: Picture, context: Context, low: Share, high: Share) -> Picture:
+    gain = slope(low, high)
     return np.asarray(cv2.addWeighted(image, gain, image, 0, -255 * low * gain), np.uint8)
 
 

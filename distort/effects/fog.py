@@ -4,9 +4,10 @@ import cv2
 import numpy as np
 
 from cocoset.images import Picture
+from cocoset.settings import Seed, Share
 from distort.context import Context
 from distort.depth import depth_percentile
-from distort.effect import Draw, Effect, Parameters
+from distort.effect import Draw, Effect, Parameters, Positive
 from distort.fields import cloud
 from distort.pixels import Array, bands, screen
 
@@ -26,9 +27,10 @@ def sample(draw: Draw) -> Parameters:
 
 
 def apply(
-    image: Picture, context: Context, alpha: float, dense: bool, reference_depth: float, seed: int
+    image: Picture, context: Context, alpha: Share, dense: bool, reference_depth: Positive, seed: Seed
 ) -> Picture:
-    return veiled(image, context, alpha * fog_mask(seed, *image.shape[:2], dense), reference_depth)
+    height, width = image.shape[:2]
+    return veiled(image, context, alpha * fog_mask(seed, height, width, dense), reference_depth)
 
 
 def fog_mask(seed: int, height: int, width: int, dense: bool) -> Array:
@@ -44,12 +46,12 @@ def veiled(image: Picture, context: Context, mask: Array, reference: float) -> P
     the reference is its nearest point.
     """
     mask = cv2.resize(mask, image.shape[1::-1])
-    result = np.empty_like(image)
+    veil = np.empty(image.shape[:2], np.uint8)
     for rows in bands(image):
         depth = context.z[rows]
         share = np.clip(depth / reference if context.metric else 1 - reference / depth, 0, 1)
-        result[rows] = screen(image[rows], cv2.convertScaleAbs(share * mask[rows], alpha=255))
-    return result
+        cv2.convertScaleAbs(share * mask[rows], veil[rows], alpha=255)
+    return screen(image, veil)
 
 
 EFFECT = Effect(sample, apply, needs=("depth",), weather=True)

@@ -6,9 +6,10 @@ import cv2
 import numpy as np
 
 from cocoset.images import Picture
+from cocoset.settings import Seed
 from distort.context import Context
 from distort.depth import depth_percentile
-from distort.effect import Draw, Effect, Parameters
+from distort.effect import Draw, Effect, Parameters, Pixels, Positive
 from distort.pixels import Array, bands
 
 
@@ -22,7 +23,7 @@ def sample(draw: Draw) -> Parameters:
 
 
 def apply(
-    image: Picture, context: Context, shift_px: float, path_m: float, eddy_px: float, seed: int
+    image: Picture, context: Context, shift_px: Pixels, path_m: Positive, eddy_px: Pixels, seed: Seed
 ) -> Picture:
     """Along each axis the shift has deviation shift_px · √(z / path_m). The hot air ends at `path_m`."""
     height, width = image.shape[:2]
@@ -44,7 +45,8 @@ def _eddies(rng: np.random.Generator, height: int, width: int, size: float) -> A
     )
     coarse = cv2.pyrUp(rng.standard_normal((rows, columns), np.float32))
     coarse = cv2.resize(coarse, None, fx=2, fy=2)
-    return cv2.resize(coarse / math.sqrt(float(np.mean(np.square(coarse)))), (width, height))
+    mean, deviation = (value.item() for value in cv2.meanStdDev(coarse))
+    return cv2.resize((coarse - mean) / deviation, (width, height))
 
 
 EFFECT = Effect(sample, apply, needs=("metric depth",), weather=True)

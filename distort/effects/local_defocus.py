@@ -2,32 +2,31 @@
 
 from itertools import accumulate
 
-import cv2
 import numpy as np
+from pydantic import NonNegativeInt
 
+from cocoset.errors import UserError
 from cocoset.images import Picture
 from distort.blur import gaussian_blur
 from distort.context import Context
 from distort.depth import Depth
-from distort.effect import Draw, Effect, Parameters, Unsuitable
+from distort.effect import Draw, Effect, Parameters, Pixels, Positive, Unsuitable
 from distort.effects import defocus
-from distort.pixels import Array, grown, paste, thinned
+from distort.pixels import Array, bounds, grown, paste, thinned
 
 ZONE_STARTS = (1, 5 / 3, 2.5)
 """Fore, middle and back, in focus distances: x = 1 − z₀/z passes 0, 0.4 and 0.6 there."""
 
 
 def sample(draw: Draw) -> Parameters:
-    subject, focus = draw.focus()
+    subject, focus = draw.context.nearest_object()
     if subject is None and not draw.forced:
         raise Unsuitable("no objects", {"name": "defocus", **defocus.sample(draw, (0.5, 4), radius=5)})
-    blurred = np.ones(draw.image.shape[:2], np.bool_)
-    if subject:
-        blurred[subject.window] = subject.mask == 0
+    blurred = _outside(subject, draw.context)
     depths = thinned(draw.context.z, 20000)[thinned(blurred, 20000)]
     return {
         "focus_depth": focus,
-        "focus_object": subject.index if subject else None,
+        "focus_object": subject,
         "sigmas": [sigma * draw.local_factor for sigma in zone_sigmas(depths, focus)],
     }
 
@@ -47,20 +46,30 @@ def zone_sigmas(depths: Depth, focus: float) -> list[float]:
 
 
 def apply(
-    image: Picture, context: Context, focus_depth: float, focus_object: int | None, sigmas: list[float]
+    image: Picture,
+    context: Context,
+    focus_depth: Positive,
+    focus_object: NonNegativeInt | None,
+    sigmas: tuple[Pixels, Pixels, Pixels],
 ) -> Picture:
-    zone = zones(context.z, focus_depth)
-    for region in context.regions(*image.shape[:2]):
-        if region.index == focus_object:
-            zone[region.window] *= 1 - region.mask
+    if focus_object is not None and focus_object >= len(context.objects):
+        raise UserError(f"focus_object = {focus_object}, but the context has {len(context.objects)} objects.")
+    zone = zones(context.z, focus_depth) * _outside(focus_object, context).view(np.uint8)
     result = image.copy()
     for number, sigma in enumerate(sigmas, 1):
-        inside = (zone == number).view(np.uint8)
-        x, y, width, height = cv2.boundingRect(inside)
-        if width:
-            window = grown(np.s_[y : y + height, x : x + width], int(3 * sigma) + 1, image)
+        inside = zone == number
+        if inside.any():
+            window = grown(bounds(inside), int(3 * sigma) + 1, image)
             paste(gaussian_blur(image[window], sigma), inside[window], result[window])
     return result
+
+
+def _outside(subject: int | None, context: Context) -> Array:
+    outside = np.ones(context.z.shape, np.bool_)
+    if subject is not None:
+        window, mask = context.objects[subject].within(*outside.shape)
+        outside[window] = ~mask
+    return outside
 
 
 EFFECT = Effect(sample, apply, needs=("depth",), substitutes=("defocus",))

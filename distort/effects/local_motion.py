@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from typing import Annotated, Literal
 
 import cv2
 import numpy as np
+from pydantic import Field
 
+from cocoset.errors import UserError
 from cocoset.images import Picture
 from distort.blur import heading, line_blur
 from distort.context import Context, Region
@@ -13,12 +16,14 @@ from distort.effect import Draw, Effect, Parameters, Unsuitable
 from distort.effects import motion_blur
 from distort.motion.hierarchy import inherited
 from distort.motion.movers import own_motions
-from distort.pixels import Array, Window, grown, overlap, paste
+from distort.pixels import Array, Window, grown, moved, overlap, paste
 
 TRAIL_DIAGONAL = 90
 """Smaller boxes leave no trail."""
 DEPTH_TOLERANCE = 0.03
 """A trail is hidden by what is this much nearer, and so not by the ground that its object rests on."""
+
+ObjectMotion = Annotated[dict[Literal["index", "length", "angle", "trail"], float], Field(min_length=4)]
 
 
 def sample(draw: Draw) -> Parameters:
@@ -39,9 +44,11 @@ def sample(draw: Draw) -> Parameters:
     return {"objects": moving}
 
 
-def apply(image: Picture, context: Context, objects: Sequence[Parameters]) -> Picture:
+def apply(image: Picture, context: Context, objects: Sequence[ObjectMotion]) -> Picture:
     motions = {motion["index"]: motion for motion in objects}
     regions = context.regions(*image.shape[:2])
+    if absent := motions.keys() - {region.index for region in regions}:
+        raise UserError(f"local_motion moves object {absent.pop():g}, which the context does not show.")
     # Far to near. Without depth, what reaches lower in the picture is taken to be nearer.
     regions.sort(key=lambda region: region.window[0].stop if context.depth is None else -region.depth)
     result = image.copy()
@@ -64,15 +71,15 @@ def apply(image: Picture, context: Context, objects: Sequence[Parameters]) -> Pi
 def _trail(region: Region, window: Window, length: float, angle: float) -> Array:
     """The mask moved by half the blur's length, less what something unlabelled would hide."""
     right, down = (round(round(length / 2) * step) for step in heading(angle))
-    rows, columns = region.window
-    moved = np.s_[rows.start + down : rows.stop + down, columns.start + right : columns.stop + right]
-    trail = _placed(region.mask, moved, window)
-    if region.scene_depth is not None and (shared := overlap(window, moved)):
+    place = moved(region.window, right, down)
+    trail = _placed(region.mask, place, window)
+    if region.scene_depth is not None and (shared := overlap(window, place)):
         own = region.scene_depth[region.window][shared[1]]
         trail[shared[0]] &= region.scene_depth[window][shared[0]] >= own * (1 - DEPTH_TOLERANCE)
     pieces, _ = cv2.findContours(region.mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     if len(pieces) > 1:
         # Whatever cuts a mask in pieces stands in front of it.
+        rows, columns = region.window
         corner = np.array([columns.start - window[1].start, rows.start - window[0].start], np.int32)
         cv2.fillConvexPoly(trail, cv2.convexHull(np.concatenate(pieces) + corner), (0,))
     return trail

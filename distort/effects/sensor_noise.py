@@ -1,13 +1,12 @@
 """A sensor short of light: shot noise, read noise, and a white balance that is a little off."""
 
-from collections.abc import Sequence
-
 import cv2
 import numpy as np
 
 from cocoset.images import Picture
+from cocoset.settings import Seed
 from distort.context import Context
-from distort.effect import Draw, Effect, Parameters
+from distort.effect import Amount, Draw, Effect, Parameters, Positive
 from distort.fields import NormalNoise
 from distort.pixels import bands, linear_levels, to_srgb
 
@@ -26,10 +25,10 @@ def sample(draw: Draw) -> Parameters:
 def apply(
     image: Picture,
     context: Context,
-    white_electrons: float,
-    read_electrons: float,
-    gains: Sequence[float],
-    seed: int,
+    white_electrons: Positive,
+    read_electrons: Amount,
+    gains: tuple[Amount, Amount, Amount],
+    seed: Seed,
 ) -> Picture:
     """A pixel that expects n electrons counts them with variance n + read². The gains then multiply it."""
     electrons = linear_levels()[:, None, None] * white_electrons

@@ -1,11 +1,10 @@
 """Fine particles, which dim blue more than red and absorb enough to turn the air brown."""
 
-from collections.abc import Sequence
-
 from cocoset.images import Picture
+from cocoset.settings import Share
 from distort.atmosphere import draw_visibility, scattered
 from distort.context import Context
-from distort.effect import Draw, Effect, Parameters
+from distort.effect import Amount, Draw, Effect, Parameters, Positive
 
 WAVELENGTHS_NM = (610, 550, 465)
 
@@ -15,13 +14,17 @@ def sample(draw: Draw) -> Parameters:
     brightness, brownness = draw.integer(35, 55) / 100, draw.integer(20, 45) / 100
     return {
         "visibility_m": visibility,
-        "airlight": [brightness, brightness * (1 - 0.35 * brownness), brightness * (1 - brownness)],
+        "airlight": [brightness, brightness * (1 - 0.5 * brownness), brightness * (1 - brownness)],
         "angstrom": draw.integer(10, 16) / 10,
     }
 
 
 def apply(
-    image: Picture, context: Context, visibility_m: float, airlight: Sequence[float], angstrom: float
+    image: Picture,
+    context: Context,
+    visibility_m: Positive,
+    airlight: tuple[Share, Share, Share],
+    angstrom: Amount,
 ) -> Picture:
     """Extinction goes as the wavelength to the power −angstrom. Visibility is green light's."""
     extinction = [(wavelength / 550) ** -angstrom for wavelength in WAVELENGTHS_NM]

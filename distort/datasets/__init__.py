@@ -1,0 +1,1 @@
+"""The `distort` command's work: a COCO dataset in, a distorted one out."""

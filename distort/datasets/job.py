@@ -1,0 +1,158 @@
+"""The `distort` job: check everything, distort what is missing, assemble the COCO file."""
+
+import hashlib
+import shutil
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from tqdm import tqdm
+
+from cocoset.coco import ANNOTATIONS, Dataset, Sample, read_dataset
+from cocoset.errors import UserError
+from cocoset.files import read_json, write_json
+from cocoset.settings import Seed
+from cocoset.store import MANIFEST, Store, open_store
+from distort.config import DistortConfig, Scene
+from distort.datasets.depth_files import DepthFile, DepthOptions, find_depth
+from distort.datasets.samples import object_annotations, read_context
+from distort.datasets.summary import ratio_table
+from distort.datasets.task import Task
+from distort.datasets.workers import commit_all
+from distort.motion.classes import plain
+from distort.protocol import MAX_SIDE
+from distort.registry import effect_named
+
+Estimator = Callable[[str, Path], None]
+"""Given a model's name and a JSON file of [picture, output] pairs, writes each one's inverse depth."""
+
+_MAX_WORKERS = 1024
+_ESTIMATES = "estimated"
+_SPLITS = ("train.json", "val.json")
+_REMEDIES = {
+    "depth": "Give --depth or --depth-model.",
+    "metric depth": "Give --depth with files in metres: inverse and estimated depth have no scale.",
+    "objects": "Choose another distortion, or leave out the images that have no annotations.",
+}
+
+
+class JobConfig(DistortConfig):
+    seed: Seed = 0
+    scene: Scene | None = None
+    """Overrides what the images' entries say."""
+    depth: DepthOptions = DepthOptions()
+
+
+def distort_dataset(
+    source: Path, out: Path, config: JobConfig, estimate: Estimator, workers: int | None
+) -> None:
+    if workers is not None and not 1 <= workers <= _MAX_WORKERS:
+        raise UserError(f"--workers {workers}: give a number from 1 to {_MAX_WORKERS}.")
+    dataset, out = read_dataset(source.absolute()), out.absolute()
+    for folder in filter(None, (dataset.path.parent, config.depth.folder)):
+        if out.resolve().is_relative_to(folder.resolve()):
+            raise UserError(
+                f"--out {out} lies in {folder}, which distort only reads. Choose a folder outside it."
+            )
+    tasks = _tasks(dataset, config, out / _ESTIMATES)
+    _check(tasks, config, out / _ESTIMATES)
+    _warn(dataset, tasks, config)
+    with dataset.path.open("rb") as file:
+        labels = hashlib.file_digest(file, "sha256").hexdigest()
+    identity = {"source_sha256": labels, **config.model_dump(mode="json")}
+    with open_store(out, identity, {"source": str(dataset.path)}) as store:
+        done = store.completed()
+        missing = [task for task in tasks if task.index not in done]
+        if config.depth.model:
+            _estimate(missing, config.depth.model, out / _ESTIMATES, estimate)
+        with tqdm(total=len(tasks), initial=len(tasks) - len(missing), unit="image", disable=None) as bar:
+            for _ in commit_all(missing, store, workers):
+                bar.update()
+        shutil.rmtree(out / _ESTIMATES, ignore_errors=True)
+        _assemble(dataset, tasks, store)
+        print(ratio_table(store.record(task.index)["image"]["distortions"] for task in tasks))
+    print(f"{len(tasks)} images in {out / ANNOTATIONS}")
+
+
+def _tasks(dataset: Dataset, config: JobConfig, estimates: Path) -> list[Task]:
+    class_names = dataset.class_names
+    tasks = []
+    depths = find_depth(dataset.samples, config.depth)
+    for index, sample, depth in zip(_indices(dataset.samples), dataset.samples, depths, strict=True):
+        if config.scene:
+            sample.image["scene"] = config.scene
+        if depth is None and config.depth.model:
+            depth = DepthFile(estimates / f"{index:06d}.tiff", inverse=True, metric=False)
+        tasks.append(Task(index, sample, depth, class_names, config, config.seed))
+    return tasks
+
+
+def _indices(samples: list[Sample]) -> list[int]:
+    """Renders keep their numbers, so a shard or a split gets what the whole dataset would."""
+    stems = [Path(sample.image.get("render_file") or "").stem for sample in samples]
+    numbers = [int(stem) for stem in stems if stem.isdecimal()]
+    return numbers if len(set(numbers)) == len(samples) else list(range(len(samples)))
+
+
+def _check(tasks: list[Task], config: JobConfig, estimates: Path) -> None:
+    for task in tasks:
+        entry = task.sample.image
+        if max(entry["width"], entry["height"]) > MAX_SIDE:
+            raise UserError(
+                f"{entry['file_name']} is {entry['width']}x{entry['height']}. "
+                f"The limit is {MAX_SIDE} pixels a side."
+            )
+        metric, objects = bool(task.depth and task.depth.metric), bool(object_annotations(task.sample))
+        if config.only and (need := effect_named(config.only).lacks(bool(task.depth), metric, objects)):
+            raise UserError(
+                f"{config.only} needs {need}, and {entry['file_name']} has none. {_REMEDIES[need]}"
+            )
+    # A wrong depth option must show before the folder is tied to it.
+    trial = next((task for task in tasks if task.depth and task.depth.path.parent != estimates), None)
+    if trial:
+        read_context(trial.sample, trial.class_names, trial.depth)
+
+
+def _warn(dataset: Dataset, tasks: list[Task], config: JobConfig) -> None:
+    without = sum(task.depth is None for task in tasks)
+    if without and not config.only:
+        print(
+            f"{without} of {len(tasks)} images have no depth. For them local blurs fall back to global ones, "
+            f"and weather to a random global distortion. {_REMEDIES['depth']}",
+            file=sys.stderr,
+        )
+    known = {plain(name) for name in dataset.class_names.values()}
+    if strangers := [name for name in config.classes if plain(name) not in known]:
+        print(f"classes: the dataset has no class named {', '.join(strangers)}.", file=sys.stderr)
+
+
+def _estimate(tasks: list[Task], model: str, folder: Path, estimate: Estimator) -> None:
+    pairs = [
+        [str(task.sample.file("render_file") or task.sample.file()), str(path)]
+        for task in tasks
+        if task.depth and (path := task.depth.path).parent == folder and not path.exists()
+    ]
+    if not pairs:
+        return
+    folder.mkdir(exist_ok=True)
+    listing = folder / "pictures.json"
+    write_json(listing, pairs)
+    try:
+        estimate(model, listing)
+    finally:
+        listing.unlink()
+        # A model that never ran, such as a misspelt one, must not tie the folder to its name.
+        if not any(folder.iterdir()) and not Store(folder.parent).completed():
+            folder.rmdir()
+            (folder.parent / MANIFEST).unlink()
+
+
+def _assemble(dataset: Dataset, tasks: list[Task], store: Store) -> None:
+    store.assemble(dataset.header, [task.index for task in tasks])
+    for name in _SPLITS:
+        split = dataset.path.with_name(name)
+        if dataset.path.name == ANNOTATIONS and split.with_name(MANIFEST).exists() and split.exists():
+            ids = {image["id"] for image in read_json(split)["images"]}
+            store.assemble(
+                dataset.header, [task.index for task in tasks if task.sample.image["id"] in ids], name
+            )
