@@ -22,7 +22,7 @@ from distort.config import DistortConfig
 from distort.context import Context, SceneObject
 from distort.effect import Parameters
 from distort.protocol import degrade
-from distort.registry import NAMES
+from distort.registry import NAMES, effect_named
 
 SIZES = ((640, 480), (1024, 1024), (4000, 3000))
 SEVERITIES = (1, 2, 3, 4, 5)
@@ -71,10 +71,11 @@ def _measure(races: list[Race]) -> list[dict[str, Any]]:
         image, context = street(width, height)
         rival_ms: dict[Call, float] = {}
         for race, makers in zip(races, rivals, strict=True):
+            given = context if effect_named(race.name).needs else Context()
             ours: list[float] = []
             theirs: dict[str, list[float]] = {label: [] for label in makers}
             for severity in SEVERITIES:
-                call = partial(_ours, context, DistortConfig(only=race.name, severity=(severity, severity)))
+                call = partial(_ours, given, DistortConfig(only=race.name, severity=(severity, severity)))
                 [record] = call(image)
                 ours.append(_milliseconds(call, image))
                 for label, make in makers.items():

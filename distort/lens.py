@@ -55,7 +55,7 @@ def _reduced(image: Array, circles: Array) -> tuple[Array, Array]:
 
 
 def _blurred_planes(image: Array, circles: Array) -> tuple[Array, Array | None, Array | None]:
-    """At half size: all that is blurred behind or about the focus, all before it, and how much that covers."""
+    """At half size: what is blurred behind or about the focus, what before it, and the latter's coverage."""
     nearest = float(circles.min())
     near_count, far_count = _layer_of(-nearest), _layer_of(float(circles.max()))
     coarsest = _stride(max(near_count, far_count))
