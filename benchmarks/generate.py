@@ -39,7 +39,9 @@ def run(seed: int = SEED) -> dict[str, Any]:
         return float(sum(figures[key] for figures in presets.values()))
 
     summary = {
-        "generate_vs_bop_recipe": round(total("stock_cpu_seconds_per_image") / total("cpu_seconds_per_image"), 2),
+        "generate_vs_bop_recipe": round(
+            total("stock_cpu_seconds_per_image") / total("cpu_seconds_per_image"), 2
+        ),
         "object_psnr": psnr(np.concatenate(all_errors)),
         "worker_peak_gb": max(figures["worker_peak_gb"] for figures in presets.values()),
     }
@@ -51,14 +53,31 @@ def run_side(side: str, preset: str, seed: int, folder: Path) -> Any:
     print(f"Rendering {preset}: {side}", file=sys.stderr)
     folder.mkdir(parents=True, exist_ok=True)
     script = Path(__file__).with_name("generate_sides.py")
-    command = [sys.executable, "-P", "-m", "blender_gen.wheel", "run", str(script), side, preset, str(seed), str(folder)]
+    command = [
+        sys.executable,
+        "-P",
+        "-m",
+        "blender_gen.wheel",
+        "run",
+        str(script),
+        side,
+        preset,
+        str(seed),
+        str(folder),
+    ]
     subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
     return read_json(folder / "result.json")
 
 
 def references(preset: str, seed: int) -> Path:
     """Kept between runs, until any code or preset that shapes a scene changes."""
-    patterns = ("assets/**/*.py", "blender_gen/**/*.py", "configs/generate/*", "benchmarks/scenes.py", "benchmarks/*_sides.py")
+    patterns = (
+        "assets/**/*.py",
+        "blender_gen/**/*.py",
+        "configs/generate/*",
+        "benchmarks/scenes.py",
+        "benchmarks/*_sides.py",
+    )
     version = digest(sorted(path for pattern in patterns for path in _ROOT.glob(pattern)))[:12]
     folder = _ROOT / "out" / "bench" / f"{preset}-{seed}-{version}"
     if not (folder / "result.json").exists():
@@ -70,7 +89,9 @@ def squared_errors(dataset: Path, reference: Path) -> list[NDArray[np.float64]]:
     """For each scene, over the tiles' pixels that show a target or a distractor."""
 
     def tiles(array: NDArray[Any]) -> NDArray[Any]:
-        return np.vstack([array[top : top + scenes.TILE, left : left + scenes.TILE] for left, top in scenes.TILE_CORNERS])
+        return np.vstack(
+            [array[top : top + scenes.TILE, left : left + scenes.TILE] for left, top in scenes.TILE_CORNERS]
+        )
 
     errors = []
     for index in scenes.INDICES:

@@ -35,7 +35,9 @@ def stock(config: GenerateConfig, catalogue: Catalogue, folder: Path) -> list[fl
     planner = Planner(config, catalogue, stage.library.shape)
     bproc.renderer.set_render_devices(use_only_cpu=True)
     bproc.renderer.enable_depth_output(activate_antialiasing=False)
-    bproc.renderer.enable_segmentation_output(map_by=["category_id", "instance", "name"], default_values={"category_id": 0})
+    bproc.renderer.enable_segmentation_output(
+        map_by=["category_id", "instance", "name"], default_values={"category_id": 0}
+    )
 
     def set_up(index: int) -> None:
         plan = planner.plan(index)
@@ -79,7 +81,10 @@ def reference(config: GenerateConfig, catalogue: Catalogue, folder: Path) -> lis
         tiles = []
         for left, top in scenes.TILE_CORNERS:
             render.border_min_x, render.border_max_x = left / scenes.SIDE, (left + scenes.TILE) / scenes.SIDE
-            render.border_min_y, render.border_max_y = 1 - (top + scenes.TILE) / scenes.SIDE, 1 - top / scenes.SIDE
+            render.border_min_y, render.border_max_y = (
+                1 - (top + scenes.TILE) / scenes.SIDE,
+                1 - top / scenes.SIDE,
+            )
             tiles.append(studio.renderer.frame().picture)
         write_picture(folder / f"{index}.png", np.vstack(tiles))
     return []

@@ -1,6 +1,5 @@
 """The `generate` job: check everything, render what is missing, assemble the COCO file."""
 
-import sys
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -32,6 +31,9 @@ def generate(config: GenerateConfig, out: Path, open_runner: OpenRunner) -> None
     check_writable(out)
     with open_runner(config, catalogue) as runner:
         surveys = survey(catalogue, runner)
+        for target in catalogue.targets:
+            if target.options.path:
+                print(f"{target.class_name}: {surveys[target.asset].summary()}", flush=True)
         hashes = _hashes(catalogue, surveys)
         details = {"config": config.model_dump(mode="json"), "assets": hashes}
         with open_store(out.absolute(), _identity(config, catalogue, hashes), details) as store:
@@ -77,9 +79,6 @@ def survey(catalogue: Catalogue, runner: Runner) -> dict[Asset, Survey]:
             if isinstance(result, Survey):
                 surveys[subject] = result
             progress.update()
-    for target in catalogue.targets:
-        if target.options.path:
-            print(f"{target.class_name}: {surveys[target.asset].summary()}", file=sys.stderr)
     return surveys
 
 

@@ -38,10 +38,13 @@ class Runner(Protocol):
 class Pool:
     """Workers start when there is work for them. One that crashes is replaced, and its task tried again."""
 
-    def __init__(self, config: GenerateConfig, catalogue: Catalogue, workers: int | None = None) -> None:
+    def __init__(
+        self, config: GenerateConfig, catalogue: Catalogue, tasks: int, workers: int | None = None
+    ) -> None:
+        """With fewer `tasks` ahead than cores, each worker gets several threads."""
         cores = len(os.sched_getaffinity(0))
         memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-        self.size = min(workers or max(1, min(cores, memory // _BYTES_PER_WORKER)), config.images)
+        self.size = min(workers or max(1, min(cores, memory // _BYTES_PER_WORKER)), tasks)
         self._setup = (config, catalogue, max(1, cores // self.size))
         self._idle: list[_Worker] = []
         self._busy: dict[Any, tuple[_Worker, Task, int]] = {}

@@ -11,6 +11,7 @@ from blender_gen.geometry import UP, aligning, direction, looking_at, turn
 from blender_gen.plan import Camera, Lighting, Look, ScenePlan
 from blender_gen.planning.casting import Actor
 from cocoset.images import Picture
+from cocoset.overlay import contact_sheet
 
 _SIDE = 256
 _DISTANCE_IN_RADII = 4.0
@@ -34,4 +35,4 @@ def turntable(asset: Asset, shape: Shape, render: Callable[[ScenePlan], Picture]
             "studio", 0, np.full(3, 0.5), direction(-2.1, elevation + 0.4), np.full(3, 1.6), 0.3
         )
         views.append(render(ScenePlan(camera, [thing], [], lighting)))
-    return np.vstack([np.hstack(views[:4]), np.hstack(views[4:])])
+    return contact_sheet(views, columns=4)

@@ -7,7 +7,7 @@ import sys
 
 from cocoset.errors import exit_status
 
-COMMANDS = ("generate", "train", "evaluate", "predict")
+COMMANDS = ("demo", "check", "generate", "distort", "train", "evaluate", "predict")
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -23,8 +23,12 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def run_command(*words: object) -> None:
+    args = build_parser().parse_args([str(word) for word in words])
+    args.run(args)
+
+
 def main() -> None:
-    args = build_parser().parse_args()
     # A scheduler's SIGTERM gets the same clean stop as Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.exit(exit_status(lambda: args.run(args)))
+    sys.exit(exit_status(lambda: run_command(*sys.argv[1:])))

@@ -43,3 +43,10 @@ def draw_overlay(picture: Picture, outlines: Iterable[Outline]) -> Picture:
         pen.rectangle(pen.textbbox(corner, caption, font, stroke_width=1), fill=colour)
         pen.text(corner, caption, "black", font)
     return np.asarray(image)
+
+
+def contact_sheet(pictures: list[Picture], columns: int) -> Picture:
+    """Pictures of one size, in rows."""
+    columns = min(columns, len(pictures))
+    cells = pictures + [np.full_like(pictures[0], 255)] * (-len(pictures) % columns)
+    return np.vstack([np.hstack(cells[start : start + columns]) for start in range(0, len(cells), columns)])

@@ -29,6 +29,7 @@ class TimmBackbone(Backbone):
             )
         # Batches are too small for batch statistics.
         self.body = FrozenBatchNorm2d.convert_frozen_batchnorm(body)
+        _freeze_costly_layers(body)
         self._shapes = {
             f"c{stride}": ShapeSpec(channels=channels, stride=stride)
             for channels, stride in zip(body.feature_info.channels(), STRIDES, strict=True)
@@ -47,6 +48,20 @@ class TimmBackbone(Backbone):
 
     def output_shape(self) -> dict[str, ShapeSpec]:
         return self._shapes
+
+
+def _freeze_costly_layers(body: torch.nn.Module) -> None:
+    """The layers above stride 8 and the depthwise kernels: few weights, and nearly half of a step's time."""
+    finer = [stage["module"] for stage in body.feature_info.info if stage["reduction"] < STRIDES[0]]
+    # timm flattens the names of some networks' stages.
+    ends = tuple(name.replace(".", separator) + "." for name in finer for separator in "._")
+    parameters = list(body.named_parameters())
+    last = max((place for place, (name, _) in enumerate(parameters) if name.startswith(ends)), default=-1)
+    for _, parameter in parameters[: last + 1]:
+        parameter.requires_grad_(False)
+    for layer in body.modules():
+        if isinstance(layer, torch.nn.Conv2d) and layer.groups == layer.in_channels > 1:
+            layer.requires_grad_(False)
 
 
 def build_pyramid(name: str, channels: int, pretrained: bool) -> FPN:

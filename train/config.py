@@ -33,7 +33,7 @@ class TrainConfig(Settings):
     minutes: Annotated[float, Field(gt=0, le=100_000)] = 30
     steps: Annotated[int, Field(ge=1)] | None = None
     seed: Seed = 0
-    batch: Annotated[int, Field(ge=1, le=256)] = 2
+    batch: Annotated[int, Field(ge=1, le=256)] = 4
     crop: Annotated[int, Field(ge=64, le=2048, multiple_of=32)] = 320
     object_size: Annotated[float, Field(ge=16, le=1024)] = 64
     learning_rate: Positive = 8e-4

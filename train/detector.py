@@ -34,7 +34,7 @@ class Detector:
         size = max(1, round(width * scale)), max(1, round(height * scale))
         resized = cv2.resize(picture, size, interpolation=cv2.INTER_AREA if scale < 0.7 else cv2.INTER_LINEAR)
         self._model.roi_heads.box_predictor.test_score_thresh = min_score
-        with mixed_precision(self._model):
+        with mixed_precision():
             inputs = [{"image": torch.from_numpy(resized).permute(2, 0, 1)}]
             found = self._model.inference(inputs, do_postprocess=False)[0].to("cpu")
         found.pred_boxes.scale(width / size[0], height / size[1])

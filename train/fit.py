@@ -2,8 +2,10 @@
 
 import hashlib
 import sys
+from functools import partial
 from pathlib import Path
 
+import cv2
 import numpy as np
 import torch
 
@@ -19,6 +21,7 @@ from train.crops import Crops, Source
 from train.evaluate import evaluate, shared_classes
 from train.loop import optimise
 from train.model import ModelSpec, build_model
+from train.team import run_as_team
 
 _MAX_ENLARGEMENT = 1.5
 
@@ -38,6 +41,9 @@ def fit(
     if val:
         shared_classes(read_dataset(val), classes)
     spec = fit_to_data(config, datasets, classes)
+    # Thread pools do not survive the fork into a team.
+    torch.set_num_threads(1)
+    cv2.setNumThreads(0)
     torch.manual_seed(config.seed)
     model = build_model(spec, pretrained=True)
 
@@ -59,7 +65,8 @@ def fit(
             print(f"{out} is already trained.")
         else:
             crops = Crops(config, classes, spec.working_side, sources(synthetic_sets), sources(real_sets))
-            steps = optimise(model, crops, out, started)
+            work = partial(optimise, model, crops, out, started)
+            steps = run_as_team(work, config.batch, on_cpu=model.device.type == "cpu")
             runs.save(out / runs.WEIGHTS, model.state_dict())
             (out / runs.CHECKPOINT).unlink(missing_ok=True)
             print(f"Trained for {steps} steps, into {out}")

@@ -102,7 +102,8 @@ class RegionHeads(StandardROIHeads):
                 )
             boxes.append(regions.proposal_boxes[chosen])
         if not sum(map(len, boxes)):
-            return levels[0].new_zeros((), dtype=torch.float32)
+            # Every member of a team must give every weight a gradient.
+            return 0 * sum(parameter.sum() for parameter in self.mask_head.parameters())
         logits = self.mask_head.layers(self.mask_pooler(levels, boxes))
         return functional.binary_cross_entropy_with_logits(logits.float(), torch.cat(wanted))
 

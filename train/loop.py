@@ -1,14 +1,15 @@
 """The optimisation loop. Its schedule follows the clock, so that it ends on time on any machine."""
 
 import itertools
-import os
 import time
+from collections import deque
 from pathlib import Path
 from typing import Any
 
 import torch
 from detectron2.modeling import GeneralizedRCNN
 from detectron2.utils.events import EventStorage
+from torch.nn.parallel import DistributedDataParallel
 
 from cocoset.errors import JobError
 from cocoset.progress import progress_bar
@@ -16,6 +17,7 @@ from train import runs
 from train.config import TrainConfig
 from train.crops import Crops
 from train.model import mixed_precision
+from train.team import Member
 
 _WARM_UP = 0.03
 _DECAY_FROM = 0.3
@@ -28,9 +30,12 @@ def learning_rate_factor(progress: float) -> float:
     return max(0.0, min(0.02 + progress / _WARM_UP, 1, (1 - progress) / (1 - _DECAY_FROM)))
 
 
-def optimise(model: GeneralizedRCNN, crops: Crops, run: Path, started: float) -> int:
-    """Train, from the run's checkpoint if it has one, and return the steps taken. `started` is monotonic time."""
-    config = crops.config
+def optimise(model: GeneralizedRCNN, crops: Crops, run: Path, started: float, member: Member) -> int:
+    """Train, from the run's checkpoint if it has one, and return the steps taken.
+
+    `started` is the monotonic time from which `minutes` count.
+    """
+    config, leads = crops.config, member.rank == 0
     optimiser = _optimiser(model, config)
     rates = [group["lr"] for group in optimiser.param_groups]
     step, progress = 0, 0.0
@@ -40,41 +45,40 @@ def optimise(model: GeneralizedRCNN, crops: Crops, run: Path, started: float) ->
         optimiser.load_state_dict(state["optimiser"])
         step, progress = state["step"], state["progress"]
     deadline, resumed_at = started + (1 - progress) * config.minutes * 60, progress
+    loaders = member.cores // 4 if model.device.type == "cpu" else member.cores - 1
+    torch.set_num_threads(member.cores - loaders)
+    torch.manual_seed(config.seed + step + member.rank)
+    examples = itertools.count(step * config.batch + member.rank, member.team_size)
     batches = torch.utils.data.DataLoader(
-        crops,
-        config.batch,
-        sampler=itertools.count(step * config.batch),
-        num_workers=max(1, len(os.sched_getaffinity(0)) // 4),
-        collate_fn=list,
+        crops, config.batch // member.team_size, sampler=examples, num_workers=loaders, collate_fn=list
     )
+    shared = model.train()
+    if member.team_size > 1:
+        shared = DistributedDataParallel(model, broadcast_buffers=False, gradient_as_bucket_view=True)
     began = saved = time.monotonic()
-    model.train()
-    with progress_bar("Training", 100, initial=int(100 * progress), timed_only=True) as bar:
-        mean_loss = None
+    losses: deque[float] = deque(maxlen=100)
+    with progress_bar("Training", 100, int(100 * progress), timed_only=True, hidden=not leads) as bar:
         for batch in batches:
             for group, rate in zip(optimiser.param_groups, rates, strict=True):
                 group["lr"] = rate * learning_rate_factor(progress)
-            loss = take_step(model, optimiser, batch)
+            losses.append(take_step(shared, optimiser, batch))
             step, now = step + 1, time.monotonic()
-            if config.steps:
-                progress = step / config.steps
-            else:
-                progress = resumed_at + (1 - resumed_at) * (now - began) / max(deadline - began, 1e-9)
-            mean_loss = loss if mean_loss is None else 0.98 * mean_loss + 0.02 * loss
-            bar.set_postfix_str(f"step {step}, loss {mean_loss:.3f}", refresh=False)
-            bar.update(100 * min(progress, 1) - bar.n)
+            by_clock = resumed_at + (1 - resumed_at) * (now - began) / max(deadline - began, 1e-9)
+            progress = step / config.steps if config.steps else member.agreed(by_clock)
+            bar.set_postfix_str(f"step {step}, loss {sum(losses) / len(losses):.3f}", refresh=False)
+            bar.update(min(100 * progress, 100) - bar.n)
             if progress >= 1:
                 break
-            if now - saved > _CHECKPOINT_SECONDS:
+            if leads and now - saved > _CHECKPOINT_SECONDS:
                 state = {"model": model.state_dict(), "optimiser": optimiser.state_dict()}
                 runs.save(run / runs.CHECKPOINT, {**state, "step": step, "progress": progress})
                 saved = now
     return step
 
 
-def take_step(model: GeneralizedRCNN, optimiser: torch.optim.Optimizer, batch: list[dict[str, Any]]) -> float:
+def take_step(model: torch.nn.Module, optimiser: torch.optim.Optimizer, batch: list[dict[str, Any]]) -> float:
     try:
-        with EventStorage(), mixed_precision(model):
+        with EventStorage(), mixed_precision():
             loss = sum(model(batch).values())
     except FloatingPointError:
         raise JobError("Training diverged. Lower learning_rate, and train into a new folder.") from None

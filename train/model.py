@@ -83,12 +83,16 @@ def build_model(spec: ModelSpec, pretrained: bool) -> GeneralizedRCNN:
         pixel_std=[255 * value for value in statistics["std"]],
         input_format="RGB",
     )
-    return model.to("cuda" if torch.cuda.is_available() else "cpu", memory_format=torch.channels_last)
+    return model.to(_device(), memory_format=torch.channels_last)
 
 
-def mixed_precision(model: GeneralizedRCNN) -> AbstractContextManager[Any]:
+def mixed_precision() -> AbstractContextManager[Any]:
     """bfloat16 where the processor has it. Emulated, it is slower than float32."""
-    kind = model.device.type
+    kind = _device()
     native = torch.cuda.is_bf16_supported(False) if kind == "cuda" else torch.cpu._is_avx512_bf16_supported()
     context: AbstractContextManager[Any] = torch.autocast(kind, torch.bfloat16, enabled=native)
     return context
+
+
+def _device() -> str:
+    return "cuda" if torch.cuda.is_available() else "cpu"

@@ -53,14 +53,22 @@ class World:
         ).outputs[0]
         if lighting.backdrop:
             image = build_image(_backdrop(lighting.backdrop, size), "backdrop")
-            seen = nodes.add(tree, "TexImage", {0: coordinates["Window"]}, image=image, extension="EXTEND").outputs[0]
+            seen = nodes.add(
+                tree, "TexImage", {0: coordinates["Window"]}, image=image, extension="EXTEND"
+            ).outputs[0]
         else:
             # Seen directly, it rolls off towards white: a sky many times brighter would make outlines jagged.
-            divisor = nodes.add(tree, "VectorMath", {0: colour, 1: (_HALF_WHITE,) * 3}, operation="ADD").outputs[0]
+            divisor = nodes.add(
+                tree, "VectorMath", {0: colour, 1: (_HALF_WHITE,) * 3}, operation="ADD"
+            ).outputs[0]
             seen = nodes.add(tree, "VectorMath", {0: colour, 1: divisor}, operation="DIVIDE").outputs[0]
         light, background = (nodes.add(tree, "Background", {0: each}).outputs[0] for each in (colour, seen))
         by_camera = nodes.add(tree, "LightPath").outputs["Is Camera Ray"]
-        nodes.add(tree, "OutputWorld", {0: nodes.add(tree, "MixShader", {0: by_camera, 1: light, 2: background}).outputs[0]})
+        nodes.add(
+            tree,
+            "OutputWorld",
+            {0: nodes.add(tree, "MixShader", {0: by_camera, 1: light, 2: background}).outputs[0]},
+        )
 
 
 def hdri_file(hdri: Path | str) -> Path:

@@ -1,6 +1,6 @@
 # A small Mask R-CNN that learns fast on a CPU.
 minutes: 30                      # the schedule is fitted to this; set `steps` instead for a repeatable run
-batch: 2
+batch: 4                         # shared out among up to this many processes
 crop: 320                        # side of each training example, in pixels
 object_size: 64                  # pictures are resized until a typical object's box has this side
 learning_rate: 0.0008
