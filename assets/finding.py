@@ -112,6 +112,10 @@ def find_texture_sets(path: Path) -> list[TextureSet]:
             ((r, match[1] or "") for r in _MAP_WORDS if match and match[r]), ("colour", file.name)
         )
         sets[file.parent, name][role] = file
+    for maps in sets.values():
+        # With no other map beside it, rusty_metal.jpg is a picture of metal.
+        if maps.keys() in ({"metalness"}, {"roughness"}):
+            maps["colour"] = maps.popitem()[1]
     found = [
         TextureSet(maps["colour"], maps.get("roughness"), maps.get("metalness"), maps.get("normal"))
         for maps in sets.values()

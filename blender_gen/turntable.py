@@ -32,7 +32,7 @@ def turntable(asset: Asset, shape: Shape, render: Callable[[ScenePlan], Picture]
         thing = actor.at(rotation, rotation @ (shape.centre - middle) * actor.scale)
         camera = Camera(k, (_SIDE, _SIDE), looking_at(np.zeros(3), _DISTANCE_IN_RADII * radius, elevation, 0))
         lighting = Lighting(
-            "studio", 0, np.full(3, 0.5), direction(-2.1, elevation + 0.4), np.full(3, 1.6), 0.3
+            "studio", 0, np.full(3, 0.35), direction(-2.1, elevation + 0.4), np.full(3, 1.6), 0.3
         )
         views.append(render(ScenePlan(camera, [thing], [], lighting)))
     return contact_sheet(views, columns=4)

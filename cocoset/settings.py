@@ -55,7 +55,7 @@ def _resolved(path: Path, info: ValidationInfo) -> Path:
 
 Span = Annotated[
     tuple[T, T],
-    BeforeValidator(lambda given: (given, given) if isinstance(given, int | float) else given),
+    BeforeValidator(lambda given: (given, given) if isinstance(given, int | float | str) else given),
     AfterValidator(_ordered),
 ]
 """An inclusive range, written [lowest, highest] or as one number."""

@@ -1,7 +1,7 @@
 """Training examples: square crops at the working scale, turned, recoloured and distorted afresh each time."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
 import cv2
 import numpy as np
@@ -13,6 +13,7 @@ from cocoset import masks
 from cocoset.coco import Sample
 from cocoset.images import Picture, read_array
 from cocoset.seeds import stream
+from distort.config import Scene
 from distort.context import Context, SceneObject
 from distort.protocol import degrade
 from train.config import TrainConfig
@@ -60,16 +61,7 @@ class Crops(torch.utils.data.Dataset):
         if config.augment.photometric:
             picture = vary_camera(rng, picture, config.augment.photometric)
         if config.distort:
-            depth_file = sample.file("depth_file") if "render_file" in sample.image else None
-            depth = (
-                _warped(read_array(depth_file), warp, config.crop, cv2.INTER_NEAREST, np.inf)
-                if depth_file
-                else None
-            )
-            context = Context(
-                depth, objects, sample.image.get("scene", "unknown"), diagonal=self.working_side * 2**0.5
-            )
-            picture, _ = degrade(picture, context, config.distort, rng)
+            picture, _ = degrade(picture, self._context(sample, warp, objects), config.distort, rng)
         boxes = np.array([cv2.boundingRect(bitmap.view(np.uint8)) for bitmap in bitmaps], np.float32).reshape(
             -1, 4
         )
@@ -82,6 +74,20 @@ class Crops(torch.utils.data.Dataset):
             has_mask=torch.tensor(has_mask, dtype=torch.bool),
         )
         return {"image": torch.from_numpy(picture).permute(2, 0, 1), "instances": instances}
+
+    def _context(self, sample: Sample, warp: NDArray[np.float64], objects: list[SceneObject]) -> Context:
+        """Only our own datasets' depth is used: it is float32, and has the picture's size."""
+        image, depth = sample.image, None
+        if "render_file" in image and (file := sample.file("depth_file")):
+            depth = _warped(read_array(file), warp, self.config.crop, cv2.INTER_NEAREST, np.inf)
+        return Context(
+            depth,
+            objects,
+            image["scene"] if image.get("scene") in get_args(Scene) else "unknown",
+            image.get("light") if "render_file" in image else None,
+            diagonal=self.working_side * 2**0.5,
+            metric=not image.get("depth_is_relative"),
+        )
 
     def _draw_warp(self, rng: np.random.Generator, sample: Sample) -> NDArray[np.float64]:
         """The 2×3 map from the picture's pixels to the crop's."""

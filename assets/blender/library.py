@@ -12,8 +12,10 @@ from assets.shape import Shape, measure_shape
 from assets.sources import Asset, ModelFile, Procedural, Surface, TextureSet
 from cocoset.errors import UserError
 
-BUDGET_BYTES = 600 * 2**20
+_BUILT_IN_BUDGET_BYTES = 250 * 2**20
+_FILES_BUDGET_BYTES = 700 * 2**20
 _BYTES_PER_TRIANGLE = 200
+_BYTES_PER_MATERIAL = 100_000
 
 
 @dataclass(frozen=True)
@@ -58,17 +60,19 @@ class Library:
 
     def trim(self) -> None:
         """Drop the things used longest ago until the rest fit the budget. Those in the scene stay."""
-        excess = sum(size for _, size in self._blocks.values()) - BUDGET_BYTES
-        for key, (block, size) in list(self._blocks.items()):
-            if excess > 0 and block.users == 1:
-                block.use_fake_user = False
-                del self._blocks[key]
-                excess -= size
+        for from_files, budget in ((False, _BUILT_IN_BUDGET_BYTES), (True, _FILES_BUDGET_BYTES)):
+            kept = [(key, *entry) for key, entry in self._blocks.items() if _is_file(key) == from_files]
+            excess = sum(size for _, _, size in kept) - budget
+            for key, block, size in kept:
+                if excess > 0 and block.users == 1:
+                    block.use_fake_user = False
+                    del self._blocks[key]
+                    excess -= size
         meshes.purge()
 
     def _keep(self, key: Asset | Surface, block: Any, used_materials: Any, triangles: int) -> None:
         block.use_fake_user = True
-        size = triangles * _BYTES_PER_TRIANGLE
+        size = triangles * _BYTES_PER_TRIANGLE + len(used_materials) * _BYTES_PER_MATERIAL
         for image in materials.images_of(used_materials):
             size += image.packed_file.size if image.packed_file else 0
             # Cycles decodes its own copy.
@@ -78,6 +82,10 @@ class Library:
     def _used(self, key: Asset | Surface) -> Any:
         self._blocks.move_to_end(key)
         return self._blocks[key][0]
+
+
+def _is_file(key: Asset | Surface) -> bool:
+    return isinstance(key, Asset) and isinstance(key.source, ModelFile)
 
 
 def _load(asset: Asset) -> tuple[Any, Details]:
@@ -110,10 +118,10 @@ def _load(asset: Asset) -> tuple[Any, Details]:
         # Sampled as lights, glowing triangles would take half of the few light samples from the real ones.
         material.cycles.emission_sampling = "NONE"
     images = materials.images_of(mesh.materials) if loaded.files else []
-    textures = tuple(
+    textures = dict.fromkeys(
         (Path(image.filepath).name or image.name, image.size[0], image.size[1]) for image in images
     )
-    return mesh, Details(shape, len(faces), textures, loaded.files, materials.is_see_through(mesh))
+    return mesh, Details(shape, len(faces), tuple(textures), loaded.files, materials.is_see_through(mesh))
 
 
 def _repaint(mesh: Any, replaced: set[Any]) -> None:

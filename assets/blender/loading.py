@@ -13,7 +13,7 @@ from mathutils import Matrix
 from assets.blender import meshes
 from assets.blender.build import build_material, shade_smooth
 from assets.blender.importers import IMPORTERS, Conventions
-from assets.blender.materials import images_of, is_see_through, use_grey_alpha_maps
+from assets.blender.materials import images_of, is_see_through, rename_layer, use_grey_alpha_maps
 from assets.finding import check_texture_size, require
 from assets.limits import MAX_FILE_BYTES, check_triangles
 from assets.model import Material
@@ -109,8 +109,11 @@ def _joined(
     if len(things) > 1:
         with bpy.context.temp_override(active_object=things[0], selected_editable_objects=things):
             bpy.ops.object.join()
-    meshes.name_parts(things[0].data, names)
-    return things[0].data, has_materials
+    mesh = things[0].data
+    meshes.name_parts(mesh, names)
+    if mesh.color_attributes:
+        mesh.color_attributes.default_color_name = "Color"
+    return mesh, has_materials
 
 
 def _evaluated_pieces(earlier: set[Any]) -> list[tuple[str, Any, Matrix]]:
@@ -150,12 +153,10 @@ def _normalise(mesh: Any, matrix: Matrix, part: int) -> None:
     if normals is None and not meshes.read(mesh.polygons, "use_smooth", bool).any():
         shade_smooth(mesh)
     meshes.number_parts(mesh, np.full(len(mesh.polygons), part))
-    for layer in mesh.uv_layers:
-        if layer.active_render:
-            layer.name = "UVMap"
-    if mesh.color_attributes:
-        mesh.color_attributes[0].name = "Color"
-        mesh.color_attributes.render_color_index = 0
+    renamed = [(layer, "UVMap") for layer in mesh.uv_layers if layer.active_render]
+    renamed += [(layer, "Color") for layer in mesh.color_attributes[:1]]
+    for layer, name in renamed:
+        rename_layer(mesh, layer, name)
 
 
 def _secure_textures(mesh: Any, owner: Path) -> list[Path]:

@@ -44,6 +44,15 @@ def is_see_through(mesh: Any) -> bool:
     )
 
 
+def rename_layer(mesh: Any, layer: Any, name: str) -> None:
+    """Rename a UV or colour layer, in the shaders that ask for it too."""
+    for node in (node for material in mesh.materials if material for node in _nodes(material.node_tree)):
+        for reference in ("uv_map", "layer_name", "attribute_name"):
+            if getattr(node, reference, None) == layer.name:
+                setattr(node, reference, name)
+    layer.name = name
+
+
 def use_grey_alpha_maps(mesh: Any) -> None:
     """Importers wire an opacity map's alpha channel, even where it has none and its grey is meant."""
     for tree, shader in _shaders(mesh):

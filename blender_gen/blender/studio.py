@@ -57,7 +57,9 @@ class Studio:
         measure_hdri(path)
 
     def make_image(self, index: int, store: Store) -> None:
-        plan = self.plan(index)
+        self.shoot(index, self.plan(index), store)
+
+    def shoot(self, index: int, plan: ScenePlan, store: Store) -> None:
         Writer(self.config, self.annotator, store).write(index, plan, self.render(plan))
 
     def make_turntable(self, asset: Asset, path: Path) -> None:

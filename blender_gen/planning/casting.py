@@ -93,7 +93,7 @@ def add_distractors(
         asset, hard = catalogue.distractors.draw(rng, config.builtin_weight), False
         look = looks.distractor_look(rng, recolour=asset is None or rng.random() < 0.3)
         if asset is None:
-            source = Procedural(pick(rng, families), variant(rng, index, at_once=6, every=100))
+            source = Procedural(pick(rng, families), variant(rng, index, at_once=4, every=40))
             asset, hard = Asset(source), rng.random() < config.hard_negatives
             if hard:
                 size = cast.size * rng.uniform(0.7, 1.3)

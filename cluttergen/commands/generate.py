@@ -12,5 +12,7 @@ def run(args: argparse.Namespace) -> None:
     from blender_gen.pool import Pool
 
     job.generate(
-        arguments.config_from(args), args.out, lambda config, found: Pool(config, found, config.images, args.workers)
+        arguments.config_from(args),
+        args.out,
+        lambda config, found: Pool(config, found, config.images, args.workers),
     )

@@ -19,3 +19,4 @@ augment:
 
 distort:                         # applied afresh to every crop; `false` for none
   clean_share: 0.7
+  severity: [1, 3]
