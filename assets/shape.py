@@ -37,7 +37,7 @@ class Shape:
         directions = np.concatenate([sphere_directions(250), np.eye(3), -np.eye(3)])
         # Stretched to a cube, a long or flat thing gets points all round instead of only at its ends.
         rounded = self.hull / np.maximum(self.extent, self.longest * 1e-6)
-        return self.hull[np.unique([(rounded @ direction).argmax() for direction in directions])]
+        return np.asarray(self.hull[np.unique([(rounded @ each).argmax() for each in directions])])
 
     @cached_property
     def rests(self) -> tuple[Floats, Floats]:
@@ -93,4 +93,5 @@ def _dot(first: Floats, second: Floats) -> Floats:
 
 def _solid_angles(corners: Floats) -> Floats:
     a, b, c = (corners / (np.linalg.norm(corners, axis=2, keepdims=True) + 1e-12)).transpose(1, 0, 2)
-    return 2 * np.arctan2(np.abs(_dot(a, np.cross(b, c))), 1 + _dot(a, b) + _dot(b, c) + _dot(c, a))
+    volume = np.abs(_dot(a, np.cross(b, c)))
+    return np.asarray(2 * np.arctan2(volume, 1 + _dot(a, b) + _dot(b, c) + _dot(c, a)))

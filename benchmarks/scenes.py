@@ -1,4 +1,4 @@
-"""The scenes that every side of the `generate` benchmark renders, and the tiles on which quality is scored."""
+"""The scenes of the `generate` benchmark, and the tiles on which quality is scored."""
 
 from itertools import product
 

@@ -17,6 +17,7 @@ from assets.sources import Asset, Marker, ModelFile, TextureSet
 from blender_gen.config import Folder, GenerateConfig, HdriFolder, ModelFolder, Target, TargetOptions
 from cocoset.errors import UserError
 from cocoset.images import PICTURE_SUFFIXES
+from distort.config import Scene
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Folder)
@@ -54,7 +55,7 @@ class TargetModel:
 class Catalogue:
     targets: list[TargetModel]
     distractors: Shelves[Asset]
-    hdris: Shelves[tuple[Path, str]]
+    hdris: Shelves[tuple[Path, Scene]]
     """Each with its scene type."""
     textures: Shelves[TextureSet]
     photos: Shelves[Path]
@@ -95,7 +96,7 @@ def build_catalogue(config: GenerateConfig) -> Catalogue:
             raise UserError(f"distractors.models: {folder.path} holds only the targets themselves.")
         return [Asset(ModelFile(path, folder.units, folder.up)) for path in others]
 
-    def hdris(folder: HdriFolder) -> list[tuple[Path, str]]:
+    def hdris(folder: HdriFolder) -> list[tuple[Path, Scene]]:
         files = finding.find_files(folder.path, finding.HDRI_SUFFIXES, "an HDRI")
         return [(path, folder.scene or scene_of(path)) for path in files]
 

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from assets.units import METRES_PER, Axis
 from cocoset.settings import Listed, Seed, Settings, Share, Span, Switchable, UserPath, load_settings
-from distort.config import DistortConfig
+from distort.config import DistortConfig, Scene
 
 MAX_IMAGES = 1_000_000
 MAX_SIDE = 4096
@@ -61,7 +61,7 @@ Finish = Literal["plastic", "matte_plastic", "rubber", "steel", "aluminium", "br
 class MaterialConfig(Settings):
     """Replaces a model's own materials. Whatever is left out is drawn for each copy."""
 
-    finish: Listed[Annotated[Finish, _LOWER]] = Field([], description="One is drawn for each copy.")
+    finish: Listed[Annotated[Finish, _LOWER]] = []
     colour: Annotated[tuple[Share, Share, Share], BeforeValidator(_as_colour)] | None = None
     roughness: Span[Share] | None = None
 
@@ -118,7 +118,7 @@ class ModelFolder(Folder, FileOptions):
 
 
 class HdriFolder(Folder):
-    scene: Annotated[Literal["indoor", "outdoor", "unknown"], _LOWER] | None = None
+    scene: Annotated[Scene, _LOWER] | None = None
 
 
 Folders = Listed[Annotated[Folder, BeforeValidator(_as_path_entry)]]

@@ -42,7 +42,7 @@ def generate(config: GenerateConfig, out: Path, open_runner: OpenRunner) -> None
             _assemble(config, catalogue, store, done)
     if failures:
         raise JobError(f"{len(failures)} images failed, with seed {config.seed}:\n" + "\n".join(failures[:3]))
-    print(f"{len(done)} images in {out / ANNOTATIONS}")
+    print(f"Wrote {out / ANNOTATIONS} (images: {len(done)})")
 
 
 def checked_catalogue(config: GenerateConfig) -> Catalogue:

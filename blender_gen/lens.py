@@ -76,8 +76,8 @@ def make_lens(k: Any, size: tuple[int, int], coefficients: tuple[float, ...]) ->
     error = np.abs(Lens(coefficients).project(k, rays) - pixels[:, 0]).max()
     if not (error < 0.1 and width * height <= _MAX_RENDERED_OVER_FINAL * size[0] * size[1]):
         raise UserError(
-            f"camera.distortion = {list(coefficients)} folds over, or bends too far, inside a {size[0]}x{size[1]} "
-            "picture. Check that camera.K was calibrated at this size."
+            f"camera.distortion = {list(coefficients)} folds over, or bends too far, inside a "
+            f"{size[0]}x{size[1]} picture. Check that camera.K was calibrated at this size."
         )
     pinhole = Camera(wide @ k, (int(width), int(height)))
     return Lens(coefficients, pinhole, sources.reshape(size[1], size[0], 2).astype(np.float32))

@@ -7,6 +7,7 @@ import numpy as np
 
 from assets.model import Colour, Floats
 from assets.sources import Asset, ProceduralSurface, Surface
+from distort.config import Scene
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,6 @@ class ScenePlan:
     """Instance ids count from 1 in this order."""
     slabs: list[Slab]
     lighting: Lighting
-    scene: str = "unknown"
+    scene: Scene = "unknown"
     falling: bool = False
     """Whether the objects have still to drop from these poses."""

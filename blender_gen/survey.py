@@ -20,4 +20,5 @@ class Survey:
 
     def summary(self) -> str:
         size = " × ".join(f"{side * self.metres_per_unit * 1000:.4g}" for side in self.extent)
-        return f"{size} mm (units: {unit_name(self.metres_per_unit)}, up: {self.up}), {self.triangles:,} triangles"
+        unit = unit_name(self.metres_per_unit)
+        return f"{size} mm (units: {unit}, up: {self.up}), {self.triangles:,} triangles"

@@ -12,7 +12,7 @@ from blender_gen.labels import maps
 from blender_gen.labels.annotations import Annotator
 from blender_gen.plan import ScenePlan
 from cocoset.files import atomic
-from cocoset.images import write_array, write_picture
+from cocoset.images import write_array, write_depth, write_picture
 from cocoset.seeds import stream
 from cocoset.store import Store
 from distort.context import Context, SceneObject
@@ -63,7 +63,7 @@ class Writer:
 
         write_picture(path("file_name", "images", ".jpg"), picture)
         write_picture(path("render_file", "renders", ".png"), render)
-        write_array(path("depth_file", "depth", ".tiff"), depth)
+        write_depth(path("depth_file", "depth", ".tiff"), depth)
         write_array(path("instances_file", "instances", ".png"), instances)
         if frame.normals is not None:
             write_vectors("normals_file", "normals", maps.camera_normals(plan, frame))

@@ -21,7 +21,8 @@ def run_in_train_env(module: str, request: dict[str, Any]) -> None:
         process = subprocess.Popen(command, env={**os.environ, "PYTHONPATH": str(_ROOT)})
     except OSError as error:
         raise UserError(
-            f"Cannot start {python[0]}: {error.strerror}. Set CLUTTERGEN_TRAIN_PYTHON to a Python with detectron2."
+            f"Cannot start {python[0]}: {error.strerror}. "
+            "Set CLUTTERGEN_TRAIN_PYTHON to a Python with detectron2."
         ) from None
     try:
         if status := process.wait():

@@ -6,18 +6,19 @@ from typing import Any
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from cocoset.errors import UserError
-from cocoset.files import write_bytes
+from cocoset.files import atomic, write_bytes
 
 Picture = NDArray[np.uint8]
 """Height × width × RGB."""
 
 PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp")
 
-_TIFF_DEFLATE = [cv2.IMWRITE_TIFF_COMPRESSION, 8, cv2.IMWRITE_TIFF_PREDICTOR, 3]
+_TIFF_FLOAT_PREDICTOR = {317: 3}
 _JPEG = [cv2.IMWRITE_JPEG_QUALITY, 95]
-_ENCODER_OPTIONS = {".jpg": _JPEG, ".jpeg": _JPEG, ".tiff": _TIFF_DEFLATE}
+_ENCODER_OPTIONS = {".jpg": _JPEG, ".jpeg": _JPEG}
 
 
 def read_array(path: Path, flags: int = cv2.IMREAD_UNCHANGED) -> NDArray[Any]:
@@ -41,6 +42,14 @@ def read_picture(path: Path) -> Picture:
 def write_array(path: Path, array: NDArray[Any]) -> None:
     _, encoded = cv2.imencode(path.suffix, array, _ENCODER_OPTIONS.get(path.suffix.lower(), []))
     write_bytes(path, encoded.tobytes())
+
+
+def write_depth(path: Path, depth: NDArray[np.float32]) -> None:
+    """Through Pillow, as OpenCV leaves a float TIFF uncompressed whatever it is asked."""
+    with atomic(path) as partial:
+        Image.fromarray(depth).save(
+            partial, "TIFF", compression="tiff_adobe_deflate", tiffinfo=_TIFF_FLOAT_PREDICTOR
+        )
 
 
 def write_picture(path: Path, picture: Picture) -> None:

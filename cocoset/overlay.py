@@ -20,7 +20,7 @@ class Outline:
 
 
 def draw_overlay(picture: Picture, outlines: Iterable[Outline]) -> Picture:
-    """The tint is faint, since an object's own colour may be what tells its class."""
+    """Outlines and no tint, since an object's own colour may be what tells its class."""
     canvas, captions = picture.copy(), []
     unit = max(1.0, np.sqrt(picture.shape[0] * picture.shape[1]) / 550)
     for outline in outlines:
@@ -28,7 +28,6 @@ def draw_overlay(picture: Picture, outlines: Iterable[Outline]) -> Picture:
         colour = tuple(
             round(255 * c) for c in colorsys.hsv_to_rgb((0.15 + outline.class_number * 0.382) % 1, 0.75, 1)
         )
-        canvas[mask] = 0.8 * canvas[mask] + 0.2 * np.array(colour)
         contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
         cv2.drawContours(canvas, contours, -1, colour, round(unit), cv2.LINE_AA)
         if contours:

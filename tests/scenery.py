@@ -1,4 +1,4 @@
-"""Small model files and scenes written from known numbers, and readers that share no code with the product."""
+"""Model files and scenes written from known numbers, and readers that share no code with the product."""
 
 import json
 from contextlib import contextmanager

@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from cocoset.errors import UserError, exit_status
 from cocoset.files import read_json
-from cocoset.images import read_picture, write_array
+from cocoset.images import read_picture, write_depth
 
 _DISTANCE_MODELS = ("zoedepth", "glpn", "depth_pro")
 """These predict distance. DPT and Depth Anything predict its inverse, unless their config says otherwise."""
@@ -28,7 +28,7 @@ def estimate(model: str, listing: Path) -> None:
         predicted = estimator(Image.fromarray(read_picture(Path(picture))))["predicted_depth"].float().numpy()
         # Bicubic enlargement overshoots below 0 beside the sky.
         values = 1 / np.maximum(predicted, 1e-3) if distance else np.maximum(predicted, 0)
-        write_array(Path(output), values)
+        write_depth(Path(output), values)
 
 
 def _load(model: str) -> Any:

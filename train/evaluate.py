@@ -40,8 +40,8 @@ def shared_classes(dataset: Dataset, classes: list[str]) -> None:
     labelled, unknown = labelled_classes([dataset]), strangers(dataset, classes)
     if len(unknown) == len(labelled):
         raise UserError(
-            f"{dataset.path} labels {', '.join(labelled) or 'nothing'}, but the model knows {', '.join(classes)}. "
-            "Classes match by name: rename them in that file."
+            f"{dataset.path} labels {', '.join(labelled) or 'nothing'}, "
+            f"but the model knows {', '.join(classes)}. Classes match by name: rename them in that file."
         )
     if unknown:
         print(f"Not scored, as the model has no class of that name: {', '.join(unknown)}", file=sys.stderr)

@@ -79,7 +79,7 @@ def optimise(model: GeneralizedRCNN, crops: Crops, run: Path, started: float, me
 def take_step(model: torch.nn.Module, optimiser: torch.optim.Optimizer, batch: list[dict[str, Any]]) -> float:
     try:
         with EventStorage(), mixed_precision():
-            loss = sum(model(batch).values())
+            loss = torch.stack(list(model(batch).values())).sum()
     except FloatingPointError:
         raise JobError("Training diverged. Lower learning_rate, and train into a new folder.") from None
     optimiser.zero_grad()

@@ -13,7 +13,7 @@ _LUMA = np.array([0.299, 0.587, 0.114])
 
 
 def vary_targets(rng: np.random.Generator, picture: Picture, masks: list[Mask], strength: float) -> Picture:
-    """A model is never quite the real thing: vary each one's saturation, brightness, contrast and markings."""
+    """No model is quite the real thing: vary each one's saturation, brightness, contrast and markings."""
     varied = picture.copy()
     for mask in masks:
         left, top, width, height = cv2.boundingRect(mask.view(np.uint8))

@@ -50,9 +50,8 @@ def predict(run: Path, sources: list[Path], out: Path, min_score: float) -> None
             ]
             results.append({"image": str(path), "overlay": str(name), "objects": objects})
         write_json(out / PREDICTIONS, results)
-    print(
-        f"{sum(len(each['objects']) for each in results)} objects in {len(results)} pictures; overlays are in {out}"
-    )
+    count = sum(len(each["objects"]) for each in results)
+    print(f"{count} objects in {len(results)} pictures; overlays are in {out}")
     if unreadable:
         raise UserError("\n".join(unreadable))
 

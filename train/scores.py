@@ -16,7 +16,7 @@ from train.detector import Detection
 
 
 def score(dataset: Dataset, classes: list[str], detections: list[list[Detection]]) -> dict[str, Any]:
-    """`detections` has a list for each of the dataset's images. `segm` is None unless all objects have masks."""
+    """`detections` has a list for each image. `segm` is None unless all objects have masks."""
     numbers = class_numbers(dataset, classes)
     truth = [
         {

@@ -126,11 +126,11 @@ def sample_colours(mesh: Any) -> Floats:
     areas = np.cumsum(face_areas(*meshes.triangles(mesh)))
     chosen = np.searchsorted(areas, (np.arange(_COLOUR_SAMPLES) + 0.5) / _COLOUR_SAMPLES * areas[-1])
     thumbnails: dict[Any, NDArray[np.float32]] = {}
-    colours = []
+    colours: list[Any] = []
     for triangle in (mesh.loop_triangles[number] for number in chosen):
         material = mesh.materials[min(triangle.material_index, len(mesh.materials) - 1)]
         shader = next((node for node in _nodes(material.node_tree) if node.type == "BSDF_PRINCIPLED"), None)
-        source = shader and _colour_source(shader)
+        source: Any = shader and _colour_source(shader)
         if getattr(source, "image", None) and mesh.uv_layers:
             if source.image not in thumbnails:
                 thumbnails[source.image] = thumbnail(source.image, _THUMBNAIL, _THUMBNAIL)

@@ -3,7 +3,7 @@
 from typing import Any
 
 
-def add(tree: Any, kind: str, inputs: dict[str | int, Any] | None = None, **properties: Any) -> Any:
+def add(tree: Any, kind: str, inputs: dict[Any, Any] | None = None, **properties: Any) -> Any:
     """A new node. Each of `inputs` is a value or another node's output."""
     node = tree.nodes.new(f"ShaderNode{kind}")
     for name, value in properties.items():
@@ -31,5 +31,5 @@ def recolour(tree: Any, socket: Any) -> None:
     Copies then share one material, and no shader is compiled again between images.
     """
     shift = add(tree, "SeparateColor", {0: add(tree, "ObjectInfo").outputs["Color"]}).outputs
-    inputs: dict[str | int, Any] = {"Hue": shift[0], "Saturation": shift[1], "Value": shift[2]}
+    inputs = {"Hue": shift[0], "Saturation": shift[1], "Value": shift[2]}
     tree.links.new(add(tree, "HueSaturation", {**inputs, "Color": source(socket)}).outputs[0], socket)

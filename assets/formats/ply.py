@@ -54,10 +54,9 @@ def read_model(ply: Ply) -> Model:
     if faces.shape[1] == 4:
         corners = np.array([[0, 1, 2], [0, 2, 3]])
         faces = faces[:, corners].reshape(-1, 3)
-        face = {name: np.repeat(values, 2, axis=0) for name, values in face.items()} | {
-            "texcoord": values.reshape(-1, 4, 2)[:, corners]
+        face = {
+            name: values.reshape(-1, 4, 2)[:, corners] if name == "texcoord" else np.repeat(values, 2, axis=0)
             for name, values in face.items()
-            if name == "texcoord"
         }
     if faces.min() < 0 or faces.max() >= len(vertices):
         raise ValueError("its faces name vertices that it lacks")
@@ -93,7 +92,8 @@ def _colours(columns: dict[str, Any]) -> Floats | None:
     for prefix in ("", "diffuse_"):
         if prefix + "red" in columns:
             colours = np.column_stack([columns[prefix + channel] for channel in _CHANNELS])
-            return colours / (1.0 if colours.dtype.kind == "f" and colours.max() <= 1 else 255.0)
+            white = 1.0 if colours.dtype.kind == "f" and colours.max() <= 1 else 255.0
+            return np.asarray(colours / white)
     return None
 
 

@@ -78,7 +78,7 @@ class Renderer:
         )
 
     def normals(self) -> NDArray[np.float32]:
-        """A pass of their own, since Cycles averages them over a pixel's samples and only the first is central."""
+        """A pass of their own: Cycles averages them over the samples, and only the first is central."""
         with _changed(bpy.context.view_layer, use_pass_normal=True):
             passes = self._render_centres()
         return np.stack([passes[f"Normal.{axis}"] for axis in "XYZ"], axis=-1)
@@ -117,7 +117,8 @@ def _changed(settings: Any, **values: Any) -> Iterator[None]:
 
 def _developed(linear: NDArray[np.float32]) -> Picture:
     """Plain sRGB, as film-like view transforms drain and shift the colours that may tell classes apart."""
-    return _srgb_table()[(np.clip(np.nan_to_num(linear), 0, 1) * 65535 + 0.5).astype(np.uint16)]
+    levels = (np.clip(np.nan_to_num(linear), 0, 1) * 65535 + 0.5).astype(np.uint16)
+    return np.asarray(_srgb_table()[levels])
 
 
 @cache

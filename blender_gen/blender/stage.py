@@ -1,5 +1,6 @@
 """Sets a plan up in Blender."""
 
+import math
 from typing import Any
 
 import blenderproc as bproc
@@ -35,9 +36,9 @@ class Stage:
         self.objects = [self._add_object(thing, number) for number, thing in enumerate(plan.objects, 1)]
         self._scenery = [self._add_slab(slab) for slab in plan.slabs]
         self._world.show(plan.lighting, plan.camera.size)
-        distances = [np.linalg.norm(thing.pose[:3, 3] - plan.camera.pose[:3, 3]) for thing in plan.objects]
+        distances = [math.dist(thing.pose[:3, 3], plan.camera.pose[:3, 3]) for thing in plan.objects]
         sizes = [self.library.shape(thing.asset).longest * thing.scale for thing in plan.objects]
-        _set_camera(plan.camera, near=1e-3 * min(sizes, default=1), far=1e3 * float(max([*distances, 1])))
+        _set_camera(plan.camera, near=1e-3 * min(sizes, default=1), far=1e3 * max([*distances, 1.0]))
         self.library.trim()
 
     def clear(self) -> None:

@@ -122,7 +122,7 @@ class Annotator:
             point = apply(pose, np.array(model.options.keypoints[name]) * thing.scale)
             pixel, source = self.lens.project(camera.K, point), project(rendered.K, point)
             if point[2] > 0 and _inside(pixel, camera) and _inside(source, rendered):
-                # The farthest of the four pixels around it, so that a slanted surface does not hide its own point.
+                # The farthest of four pixels, so that a slanted surface does not hide its own point.
                 left, top = np.maximum(np.floor(source).astype(int), 0)
                 hidden = frame.depth[top : top + 2, left : left + 2].max() < point[2] - tolerance
                 triples[-1] = [*(pixel + 0.5).round(3).tolist(), 1 if hidden else 2]

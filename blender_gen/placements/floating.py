@@ -20,7 +20,7 @@ def place(rng: np.random.Generator, brief: Brief) -> Layout:
         is_target = actor.target is not None
         near, far = distance_range(settings, camera, actor.size if is_target else brief.cast.size)
         if not is_target and not (actor.mimics_target and rng.random() < 0.5):
-            # The less occlusion, the more of the distractors hang behind the targets. None blots out the view.
+            # With less occlusion, more distractors hang behind the targets. None blots out the view.
             bulk = np.prod(np.sort(actor.shape.extent)[1:]) ** 0.5 * actor.scale / brief.cast.size
             closest = near + (far - near) * (1 - occlusion) * rng.uniform(0.4, 1.4)
             near, far = max(closest, min(3.5 * near * bulk, far), actor.size), max(1.5 * far, 2 * actor.size)

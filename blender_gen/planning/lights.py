@@ -14,6 +14,7 @@ from blender_gen.catalogue import Catalogue
 from blender_gen.geometry import direction
 from blender_gen.plan import Lighting
 from blender_gen.planning.draws import angle, log_uniform, pick, variant
+from distort.config import Scene
 
 _PRIMARY_MICROMETRES = np.array([0.61, 0.55, 0.465])
 _LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
@@ -22,7 +23,7 @@ _WHITE_KELVIN = 6500
 
 def draw_lighting(
     rng: np.random.Generator, settings: config.Lighting, catalogue: Catalogue
-) -> tuple[Lighting, str]:
+) -> tuple[Lighting, Scene]:
     """The light, and whether it is indoors. At exposure 1, white that faces both lights is just white."""
     hdri: Path | str
     if own := catalogue.hdris.draw(rng, settings.builtin_weight):

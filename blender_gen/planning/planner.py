@@ -79,8 +79,9 @@ class Planner:
             if placed >= config.targets.count[0] and others >= config.distractors.count[0]:
                 return layout
         raise UserError(
-            f"Only {placed} targets and {others} distractors fitted into the view in {_ATTEMPTS} tries. Lower "
-            f"targets.count = {list(config.targets.count)} or distractors.count = {list(config.distractors.count)}, "
+            f"Only {placed} targets and {others} distractors fitted into the view in {_ATTEMPTS} tries. "
+            f"Lower targets.count = {list(config.targets.count)} "
+            f"or distractors.count = {list(config.distractors.count)}, "
             "or move the camera back with camera.distance or camera.apparent_size."
         )
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from cocoset.coco import Sample
 from cocoset.errors import UserError
 from cocoset.files import atomic
-from cocoset.images import write_array, write_picture
+from cocoset.images import write_depth, write_picture
 from cocoset.seeds import stream
 from cocoset.store import Store
 from distort.config import DistortConfig
@@ -56,7 +56,7 @@ class Task:
             entry.setdefault("source_name", source["file_name"])
             write_picture(path("render_file", "renders", ".png"), clean)
         if context.depth is not None:
-            write_array(path("depth_file", "depth", ".tiff"), context.depth)
+            write_depth(path("depth_file", "depth", ".tiff"), context.depth)
             if not context.metric:
                 entry["depth_is_relative"] = True
         write_picture(path("file_name", "images", ".jpg"), picture)

@@ -12,7 +12,7 @@ from blender_gen.config import load_config
 from cocoset import masks
 from cocoset.coco import read_dataset
 from cocoset.errors import UserError
-from cocoset.images import read_array, write_array
+from cocoset.images import read_array, write_depth
 from cocoset.store import open_store
 
 
@@ -95,7 +95,7 @@ def test_masks_survive_json(mask):
 def test_depth_is_stored_exactly_and_compressed(tmp_path):
     depth = np.linspace(0.1, 900, 200 * 200, dtype=np.float32).reshape(200, 200)
     depth[:50] = np.inf
-    write_array(tmp_path / "d.tiff", depth)
+    write_depth(tmp_path / "d.tiff", depth)
     assert (read_array(tmp_path / "d.tiff") == depth).all()
     assert (tmp_path / "d.tiff").stat().st_size < depth.nbytes / 2
 

@@ -49,8 +49,10 @@ def usda(mesh):
 
     return (
         f'#usda 1.0\n(upAxis = "Y"\nmetersPerUnit = 0.001)\ndef Mesh "egg" {{\n'
-        f"point3f[] points = {listed(mesh.vertices)}\nint[] faceVertexCounts = {[3] * len(mesh.faces)}\n"
-        f'int[] faceVertexIndices = {mesh.faces.ravel().tolist()}\nuniform token subdivisionScheme = "none"\n}}\n'
+        f"point3f[] points = {listed(mesh.vertices)}\n"
+        f"int[] faceVertexCounts = {[3] * len(mesh.faces)}\n"
+        f"int[] faceVertexIndices = {mesh.faces.ravel().tolist()}\n"
+        'uniform token subdivisionScheme = "none"\n}\n'
     )
 
 
@@ -167,10 +169,11 @@ def test_labels_line_up_through_a_distorting_lens(ellipsoids, command, tmp_path)
 def ply_square(header="", columns="", values=("", "", "", ""), face_columns="", face_values=""):
     corners = ["-0.5 -0.5 0", "0.5 -0.5 0", "0.5 0.5 0", "-0.5 0.5 0"]
     return (
-        f"ply\nformat ascii 1.0\n{header}element vertex 4\nproperty float x\nproperty float y\nproperty float z\n"
-        f"{columns}element face 1\nproperty list uchar int vertex_indices\n{face_columns}end_header\n"
+        f"ply\nformat ascii 1.0\n{header}element vertex 4\n"
+        "property float x\nproperty float y\nproperty float z\n"
+        f"{columns}element face 2\nproperty list uchar int vertex_indices\n{face_columns}end_header\n"
         + "".join(f"{corner} {value}\n" for corner, value in zip(corners, values, strict=True))
-        + f"4 3 2 1 0 {face_values}\n"
+        + f"4 3 2 1 0 {face_values}\n" * 2
     )
 
 

@@ -72,7 +72,7 @@ def test_nothing_is_overwritten(trained, command):
 
 
 def test_mistakes_are_explained(trained, command, squares, tmp_path, monkeypatch):
-    folder, arguments = trained
+    _, arguments = trained
     monkeypatch.setenv("CLUTTERGEN_TRAIN_PYTHON", sys.executable)
     out = ["--out", tmp_path / "run"]
     assert "Did you mean 'batch'" in command(*arguments, *out, "--set", "bacth=2", status=2).stderr
