@@ -13,7 +13,14 @@ from typing import Any
 from blenderproc.python.utility.Utility import Utility, stdout_redirected
 
 # Those that neither Blender nor BlenderProc brings.
-_PACKAGES = ["dracopy==2.2.0", "openexr==3.5.5", "pycocotools==2.0.11", "pydantic==2.14.4", "tqdm==4.70.2"]
+_PACKAGES = [
+    "dracopy==2.2.0",
+    "openexr==3.5.5",
+    "pycocotools==2.0.11",
+    "pydantic==2.14.4",
+    "stringzilla==5.3.2",
+    "tqdm==4.70.2",
+]
 
 
 class InProcess:

@@ -7,6 +7,7 @@ from typing import Any
 
 import cv2
 import numpy as np
+import stringzilla  # type: ignore[import-not-found]
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -70,6 +71,11 @@ def overlap(first: Window, second: Window) -> tuple[Window, Window] | None:
 def paste(source: Array, mask: Array, target: Array) -> None:
     """Copy through a boolean or byte mask, in place."""
     cv2.copyTo(source, mask.view(np.uint8), target)
+
+
+def look_up(levels: Array, table: bytes, target: Array) -> None:
+    """Map contiguous bytes through a table of 256, nearly as fast as a copy. cv2.LUT is ten times slower."""
+    stringzilla.translate(levels.data, table, out=target.data)
 
 
 def times(image: Array, factor: Array, unit: float = 255) -> Array:

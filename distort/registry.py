@@ -1,6 +1,7 @@
 """Every distortion by name. An effect's module is imported when it is first used."""
 
 import importlib
+from functools import cache
 from typing import TYPE_CHECKING
 
 from cocoset.errors import UserError
@@ -31,6 +32,7 @@ NAMES = tuple(PAPER_PERCENT)
 GLOBAL = NAMES[:5]
 
 
+@cache
 def effect_named(name: str) -> "Effect":
     if name not in NAMES:
         raise UserError(f"There is no distortion named {name!r}. Use {', '.join(NAMES)}.")

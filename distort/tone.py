@@ -24,15 +24,11 @@ PAIRS: Pairs = (
 )
 
 
-def slope(low: float, high: float) -> float:
-    if high <= low:
-        raise UserError(f"high = {high} must be above low = {low}.")
-    return 1 / (high - low)
-
-
 def curve(low: float, high: float) -> Array:
     """Where each of the 256 levels goes, 0–255."""
-    return np.asarray(np.clip((np.arange(256) - 255 * low) * slope(low, high), 0, 255))
+    if high <= low:
+        raise UserError(f"high = {high} must be above low = {low}.")
+    return np.asarray(np.clip((np.arange(256) - 255 * low) / (high - low), 0, 255))
 
 
 def draw_pair(draw: Draw, pairs: Pairs, levels: Array) -> Parameters:

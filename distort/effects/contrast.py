@@ -1,5 +1,7 @@
 """A stretch of the middle tones, which clips shadows and highlights."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
@@ -7,8 +9,8 @@ from cocoset.images import Picture
 from cocoset.settings import Share
 from distort.context import Context
 from distort.effect import Draw, Effect, Parameters, Unsuitable
-from distort.pixels import thinned
-from distort.tone import PAIRS, draw_pair, slope
+from distort.pixels import look_up, thinned
+from distort.tone import PAIRS, curve, draw_pair
 
 DARKEST_MEAN = 80
 
@@ -20,8 +22,14 @@ def sample(draw: Draw) -> Parameters:
 
 
 def apply(image: Picture, context: Context, low: Share, high: Share) -> Picture:
-    gain = slope(low, high)
-    return np.asarray(cv2.addWeighted(image, gain, image, 0, -255 * low * gain), np.uint8)
+    result = np.empty(image.shape, np.uint8)
+    look_up(image, _table(low, high), result)
+    return result
+
+
+@lru_cache(len(PAIRS))
+def _table(low: float, high: float) -> bytes:
+    return bytes(np.rint(curve(low, high)).astype(np.uint8))
 
 
 EFFECT = Effect(sample, apply, substitutes=("noise", "compression"))

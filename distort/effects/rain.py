@@ -1,6 +1,7 @@
 """Three layers of streaks. The finer ones show only where the scene lies behind them."""
 
 import math
+from functools import lru_cache
 from typing import Annotated, Literal
 
 import cv2
@@ -12,7 +13,7 @@ from cocoset.settings import Share
 from distort.context import Context
 from distort.depth import Depth
 from distort.effect import Amount, Draw, Effect, Parameters, Positive
-from distort.pixels import BYTE_BAND, Array, bands, screen
+from distort.pixels import BYTE_BAND, Array, bands, look_up, screen
 from distort.streaks import HEIGHT, SHEETS, rain_layers
 
 LAYER_STARTS = (1 / 0.8176, 1 / 0.1824)
@@ -76,7 +77,12 @@ def _scale_into(target: Array, layer: Array, start: int, alpha: float) -> None:
         stretch = layer[:, start : start + target.shape[1] - done]
         target[:, done : done + stretch.shape[1]] = stretch
         done, start = done + stretch.shape[1], 0
-    cv2.convertScaleAbs(target, target, alpha)
+    look_up(target, _multiples(alpha), target)
+
+
+@lru_cache(64)
+def _multiples(alpha: float) -> bytes:
+    return cv2.convertScaleAbs(np.arange(256, dtype=np.uint8), alpha=alpha).tobytes()
 
 
 EFFECT = Effect(sample, apply, needs=("depth",), weather=True)
