@@ -1,7 +1,7 @@
 """Finding each image's depth file, and reading it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Annotated
@@ -72,29 +72,31 @@ def own_depth(sample: Sample) -> DepthFile | None:
     return DepthFile(path, _entry_scale(sample), metric=metric) if path else None
 
 
-def find_depth(samples: Sequence[Sample], options: DepthOptions) -> list[DepthFile | None]:
-    """A file in the user's folder comes before the one that the entry names."""
-    matches = _matched(samples, options.folder) if options.folder else [None] * len(samples)
-    found: list[DepthFile | None] = []
-    for sample, match in zip(samples, matches, strict=True):
-        file = DepthFile(match, _entry_scale(sample)) if match else own_depth(sample)
+def find_depth(samples: Sequence[Sample], options: DepthOptions) -> Callable[[int], DepthFile | None]:
+    """Gives the depth file of the sample at a position. The user's folder comes before what entries name."""
+    matches = _matched(samples, options.folder) if options.folder else None
+
+    def depth_at(position: int) -> DepthFile | None:
+        sample, match = samples[position], matches[position] if matches else None
+        file = DepthFile(Path(match), _entry_scale(sample)) if match else own_depth(sample)
         # The options describe the user's files, and depth that cluttergen stored is in its final form.
         if file and (match or "render_file" not in sample.image):
             scale = options.units_per_metre or file.units_per_metre
-            file = DepthFile(file.path, scale, options.inverse, file.metric and not options.inverse)
-        found.append(file)
-    if (options.inverse or options.units_per_metre) and not any(found):
+            return DepthFile(file.path, scale, options.inverse, file.metric and not options.inverse)
+        return file
+
+    if (options.inverse or options.units_per_metre) and not any(map(depth_at, range(len(samples)))):
         raise UserError("A depth option is set, but no image has a depth file. Give --depth DIR.")
-    return found
+    return depth_at
 
 
-def _matched(samples: Sequence[Sample], folder: Path) -> list[Path | None]:
+def _matched(samples: Sequence[Sample], folder: Path) -> list[str | None]:
     if not folder.is_dir():
         raise UserError(f"--depth {folder} is not a folder.")
     by_stem = defaultdict(list)
     for path in files_under(folder, SUFFIXES):
         by_stem[path.stem.casefold()].append(path)
-    matches: list[Path | None] = []
+    matches: list[str | None] = []
     owners: dict[Path, PurePosixPath] = {}
     for sample in samples:
         names = [PurePosixPath(name.replace("\\", "/")) for name in _names(sample)]
@@ -113,7 +115,7 @@ def _matched(samples: Sequence[Sample], folder: Path) -> list[Path | None]:
                 f"{files[0]} could be the depth of {owners[files[0]]} or of {name}. "
                 "Put depth files in folders named as their images' are."
             )
-        matches.append(files[0] if files else None)
+        matches.append(str(files[0]) if files else None)
     if not any(matches):
         raise UserError(
             f"--depth {folder} holds no {', '.join(SUFFIXES)} file with the stem of an image, "

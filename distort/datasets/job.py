@@ -3,7 +3,7 @@
 import hashlib
 import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from tqdm import tqdm
@@ -54,7 +54,7 @@ def distort_dataset(
             raise UserError(
                 f"--out {out} lies in {folder}, which distort only reads. Choose a folder outside it."
             )
-    tasks = _tasks(dataset, config, out / _ESTIMATES)
+    tasks = _Tasks(dataset, config, out / _ESTIMATES)
     _check(tasks, config, out / _ESTIMATES)
     _warn(dataset, tasks, config)
     with dataset.path.open("rb") as file:
@@ -62,29 +62,41 @@ def distort_dataset(
     identity = {"source_sha256": labels, **config.model_dump(mode="json")}
     with open_store(out, identity, {"source": str(dataset.path)}) as store:
         done = store.completed()
-        missing = [task for task in tasks if task.index not in done]
+        missing = sum(index not in done for index in tasks.indices)
         if config.depth.model:
-            _estimate(missing, config.depth.model, out / _ESTIMATES, estimate)
-        with tqdm(total=len(tasks), initial=len(tasks) - len(missing), unit="image", disable=None) as bar:
-            for _ in commit_all(missing, store, workers):
+            _estimate(tasks.excluding(done), config.depth.model, out / _ESTIMATES, estimate)
+        with tqdm(total=len(tasks), initial=len(tasks) - missing, unit="image", disable=None) as bar:
+            for _ in commit_all(tasks.excluding(done), missing, store, workers):
                 bar.update()
         shutil.rmtree(out / _ESTIMATES, ignore_errors=True)
-        _assemble(dataset, tasks, store)
-        print(ratio_table(store.record(task.index)["image"]["distortions"] for task in tasks))
+        _assemble(dataset, tasks.indices, store)
+        print(ratio_table(store.record(index)["image"]["distortions"] for index in tasks.indices))
     print(f"{len(tasks)} images in {out / ANNOTATIONS}")
 
 
-def _tasks(dataset: Dataset, config: JobConfig, estimates: Path) -> list[Task]:
-    class_names = dataset.class_names
-    tasks = []
-    depths = find_depth(dataset.samples, config.depth)
-    for index, sample, depth in zip(_indices(dataset.samples), dataset.samples, depths, strict=True):
-        if config.scene:
-            sample.image["scene"] = config.scene
-        if depth is None and config.depth.model:
-            depth = DepthFile(estimates / f"{index:06d}.tiff", inverse=True, metric=False)
-        tasks.append(Task(index, sample, depth, class_names, config, config.seed))
-    return tasks
+class _Tasks:
+    """One task for each image, made when it is asked for so that none is held."""
+
+    def __init__(self, dataset: Dataset, config: JobConfig, estimates: Path) -> None:
+        self.indices = _indices(dataset.samples)
+        self._dataset, self._config, self._estimates = dataset, config, estimates
+        self._depth_at = find_depth(dataset.samples, config.depth)
+
+    def __len__(self) -> int:
+        return len(self.indices)
+
+    def __iter__(self) -> Iterator[Task]:
+        return self.excluding(set())
+
+    def excluding(self, done: set[int]) -> Iterator[Task]:
+        config, class_names = self._config, self._dataset.class_names
+        for position, (index, sample) in enumerate(zip(self.indices, self._dataset.samples, strict=True)):
+            if index in done:
+                continue
+            depth = self._depth_at(position)
+            if depth is None and config.depth.model:
+                depth = DepthFile(self._estimates / f"{index:06d}.tiff", inverse=True, metric=False)
+            yield Task(index, sample, depth, class_names, config, config.seed, config.scene)
 
 
 def _indices(samples: list[Sample]) -> list[int]:
@@ -94,7 +106,7 @@ def _indices(samples: list[Sample]) -> list[int]:
     return numbers if len(set(numbers)) == len(samples) else list(range(len(samples)))
 
 
-def _check(tasks: list[Task], config: JobConfig, estimates: Path) -> None:
+def _check(tasks: _Tasks, config: JobConfig, estimates: Path) -> None:
     for task in tasks:
         entry = task.sample.image
         if max(entry["width"], entry["height"]) > MAX_SIDE:
@@ -113,7 +125,7 @@ def _check(tasks: list[Task], config: JobConfig, estimates: Path) -> None:
         read_context(trial.sample, trial.class_names, trial.depth)
 
 
-def _warn(dataset: Dataset, tasks: list[Task], config: JobConfig) -> None:
+def _warn(dataset: Dataset, tasks: _Tasks, config: JobConfig) -> None:
     without = sum(task.depth is None for task in tasks)
     if without and not config.only:
         print(
@@ -126,7 +138,7 @@ def _warn(dataset: Dataset, tasks: list[Task], config: JobConfig) -> None:
         print(f"classes: the dataset has no class named {', '.join(strangers)}.", file=sys.stderr)
 
 
-def _estimate(tasks: list[Task], model: str, folder: Path, estimate: Estimator) -> None:
+def _estimate(tasks: Iterable[Task], model: str, folder: Path, estimate: Estimator) -> None:
     pairs = [
         [str(task.sample.file("render_file") or task.sample.file()), str(path)]
         for task in tasks
@@ -147,12 +159,13 @@ def _estimate(tasks: list[Task], model: str, folder: Path, estimate: Estimator) 
             (folder.parent / MANIFEST).unlink()
 
 
-def _assemble(dataset: Dataset, tasks: list[Task], store: Store) -> None:
-    store.assemble(dataset.header, [task.index for task in tasks])
+def _assemble(dataset: Dataset, indices: list[int], store: Store) -> None:
+    store.assemble(dataset.header, indices)
     for name in _SPLITS:
         split = dataset.path.with_name(name)
         if dataset.path.name == ANNOTATIONS and split.with_name(MANIFEST).exists() and split.exists():
             ids = {image["id"] for image in read_json(split)["images"]}
+            numbered = zip(indices, dataset.samples, strict=True)
             store.assemble(
-                dataset.header, [task.index for task in tasks if task.sample.image["id"] in ids], name
+                dataset.header, [index for index, sample in numbered if sample.image["id"] in ids], name
             )

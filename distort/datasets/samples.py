@@ -21,14 +21,16 @@ def object_annotations(sample: Sample) -> list[dict[str, Any]]:
     return [entry for entry in sample.annotations if not (entry["iscrowd"] and "instance_id" in entry)]
 
 
-def read_context(sample: Sample, class_names: Mapping[int, str], depth: DepthFile | None) -> Context:
+def read_context(
+    sample: Sample, class_names: Mapping[int, str], depth: DepthFile | None, scene: Scene | None = None
+) -> Context:
     entry = sample.image
     values = depth.read(entry["height"], entry["width"]) if depth else None
     try:
         return Context(
             depth=values,
             objects=[_object(sample, annotation, class_names) for annotation in object_annotations(sample)],
-            scene=_SCENES.get(str(entry.get("scene")).lower(), "unknown"),
+            scene=scene or _SCENES.get(str(entry.get("scene")).lower(), "unknown"),
             light=entry["light"] if isinstance(entry.get("light"), list) else None,
             K=entry.get("K"),
             metric=depth is None or depth.metric,

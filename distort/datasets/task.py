@@ -11,7 +11,7 @@ from cocoset.files import atomic
 from cocoset.images import write_depth, write_picture
 from cocoset.seeds import stream
 from cocoset.store import Store
-from distort.config import DistortConfig
+from distort.config import DistortConfig, Scene
 from distort.datasets.depth_files import DepthFile
 from distort.datasets.samples import read_context
 from distort.protocol import degrade
@@ -27,10 +27,12 @@ class Task:
     class_names: Mapping[int, str]
     config: DistortConfig
     seed: int
+    scene: Scene | None
+    """Overrides what the entry says."""
 
     def commit(self, store: Store) -> None:
         clean = self.sample.picture(undistorted=True)
-        context = read_context(self.sample, self.class_names, self.depth)
+        context = read_context(self.sample, self.class_names, self.depth, self.scene)
         try:
             picture, records = degrade(clean, context, self.config, stream(self.seed, self.index, "distort"))
         except UserError as error:

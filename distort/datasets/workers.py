@@ -4,7 +4,7 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from itertools import islice
@@ -16,9 +16,9 @@ from cocoset.store import Store
 from distort.datasets.task import Task
 
 
-def commit_all(tasks: Sequence[Task], store: Store, workers: int | None) -> Iterator[None]:
+def commit_all(tasks: Iterable[Task], total: int, store: Store, workers: int | None) -> Iterator[None]:
     """Yields once for each finished task."""
-    count = min(workers or len(os.sched_getaffinity(0)), len(tasks))
+    count = min(workers or len(os.sched_getaffinity(0)), total)
     if count <= 1:
         for task in tasks:
             task.commit(store)

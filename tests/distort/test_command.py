@@ -270,3 +270,9 @@ def test_public_datasets(distort, name, only):
         labels["annotations"], key=lambda a: a["id"]
     )
     assert [image["distortions"][0]["name"] for image in written["images"]] == [only] * len(labels["images"])
+
+
+def test_the_scene_option_keeps_what_the_entry_said(photos, distort):
+    source = photos(1, lambda document, _: document["images"][0].update(scene=48))
+    [entry] = distort(source, "--scene", "indoor")["images"]
+    assert (entry["scene"], entry["source_scene"]) == ("indoor", 48)
