@@ -1,7 +1,8 @@
 """Each distortion against albumentations and imagecorruptions at the same strength, on one thread.
 
-A time is the mean over the five severities of the least CPU time of a few calls, drawing the parameters
-included. A rival is set to the parameters that we drew, or else to its nearest level.
+A time is the mean over the severities of the least CPU time of a few calls, drawing the parameters
+included. A rival is set to the parameters that we drew, or else to its nearest level. A severity that leaves
+the picture as it is, such as a line one pixel long, is left out: the rivals' mildest blurs are real ones.
 """
 
 import math
@@ -27,7 +28,7 @@ from distort.registry import NAMES, effect_named
 SIZES = ((640, 480), (1024, 1024), (4000, 3000))
 SEVERITIES = (1, 2, 3, 4, 5)
 LEVEL = 0.9
-"""Where both sides are the same OpenCV call, times within a tenth of each other are level."""
+"""Where both sides are the same library call, times within a tenth of each other are level."""
 OUTCLASSED = 3
 """A rival this many times as slow as another is not timed at larger sizes, where it would take minutes."""
 
@@ -75,8 +76,10 @@ def _measure(races: list[Race]) -> list[dict[str, Any]]:
             ours: list[float] = []
             theirs: dict[str, list[float]] = {label: [] for label in makers}
             for severity in SEVERITIES:
-                call = partial(_ours, given, DistortConfig(only=race.name, severity=(severity, severity)))
-                [record] = call(image)
+                call = _ours(given, DistortConfig(only=race.name, severity=(severity, severity)))
+                result, [record] = call(image)
+                if np.array_equal(result, image):
+                    continue
                 ours.append(_milliseconds(call, image))
                 for label, make in makers.items():
                     rival = make(record)
@@ -105,9 +108,17 @@ def _measure(races: list[Race]) -> list[dict[str, Any]]:
     return sorted(rows, key=lambda row: (NAMES.index(row["name"]), -row["bar"]))
 
 
-def _ours(context: Context, config: DistortConfig, image: Picture) -> list[Parameters]:
-    # A new context at each call, so that checking the depth is timed too.
-    return degrade(image, replace(context), config, np.random.default_rng(0))[1]
+def _ours(context: Context, config: DistortConfig) -> Callable[[Picture], tuple[Picture, list[Parameters]]]:
+    # Like the rivals', our generator is seeded outside the timed call.
+    rng = np.random.default_rng(0)
+    start = rng.bit_generator.state
+
+    def call(image: Picture) -> tuple[Picture, list[Parameters]]:
+        rng.bit_generator.state = start
+        # A new context at each call, so that checking the depth is timed too.
+        return degrade(image, replace(context), config, rng)
+
+    return call
 
 
 def _milliseconds(call: Call, image: Picture) -> float:
@@ -167,13 +178,14 @@ def _races() -> list[Race]:
     fog = transform("RandomFog", lambda record: {"fog_coef_range": exactly(1.0)}) | corruption("fog")
     races = [
         Race("compression", jpeg | corruption("jpeg_compression"), LEVEL),
-        Race("contrast", transform("RandomBrightnessContrast", stretch) | corruption("contrast"), 2),
+        Race("contrast", transform("RandomBrightnessContrast", stretch) | corruption("contrast"), LEVEL),
         Race("noise", noise | corruption("gaussian_noise"), 2),
         Race("motion_blur", transform("MotionBlur", line) | corruption("motion_blur"), 2),
         Race("defocus", disc | corruption("defocus_blur"), 2),
         Race("defocus", transform("GaussianBlur", gaussian), LEVEL),
         Race("fog", fog, 2),
-        Race("rain", transform("RandomRain", lambda record: {"rain_type": "heavy"}), 2),
+        # Its default rain is cheaper than its heavy one, and changes the picture as much.
+        Race("rain", transform("RandomRain", lambda record: {}), 2),
         Race("sensor_noise", shot | transform("ISONoise", lambda record: {}) | corruption("shot_noise"), 2),
     ]
     yardstick = transform("Defocus", lambda record: {})["A.Defocus"]({})
