@@ -1,17 +1,16 @@
 """Finding the user's models, pictures and textures, and the files that those name."""
 
+import os
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path, PureWindowsPath
-
-from PIL import Image
 
 from assets.limits import MAX_TEXTURE_SIDE
 from assets.sources import TextureSet
 from cocoset.errors import UserError
 from cocoset.files import files_under
-from cocoset.images import PICTURE_SUFFIXES
+from cocoset.images import PICTURE_SUFFIXES, displayed_size
 
 MODEL_SUFFIXES = (
     ".obj",
@@ -29,9 +28,12 @@ MODEL_SUFFIXES = (
 HDRI_SUFFIXES = (".exr", ".hdr")
 
 _GENERIC_NAME = re.compile(
-    r"(textured|nontextured|model|scene|mesh|untitled)(_simple|_normalized|_mesh)?", re.I
+    r"([-_ ]?((non)?textured|model|scene|mesh|untitled|output|simple|normalized|3d))+", re.I
 )
-_GENERIC_FOLDER = re.compile(r"meshes|source|google_\d+k", re.I)
+_GENERIC_FOLDER = re.compile(
+    r"meshes|mesh|models?|source|export|texturing|google_\d+k|tsdf|poisson|obj|ply|stl|gltf|glb|fbx|usdz?",
+    re.I,
+)
 _MAP_WORDS = {
     "colour": "color|colour|basecolor|col|albedo|diffuse|diff",
     "roughness": "roughness|rough",
@@ -51,13 +53,24 @@ def find_files(path: Path, suffixes: tuple[str, ...], what: str) -> list[Path]:
     return found
 
 
-def class_name(model: Path) -> str:
-    """The file's name or, where that says nothing, its folder's."""
-    name = model.stem
-    if _GENERIC_NAME.fullmatch(name):
-        folders = (folder.name for folder in model.resolve().parents)
-        name = next(folder for folder in folders if not _GENERIC_FOLDER.fullmatch(folder)) or name
-    return unicodedata.normalize("NFC", name)
+def find_models(path: Path) -> list[Path]:
+    """Scans often come with a bare copy beside the textured one, which would only add unlike examples."""
+    found = find_files(path, MODEL_SUFFIXES, "a model")
+    textured = {file.parent for file in found if file.stem.lower() == "textured"}
+    return [file for file in found if file.stem.lower() != "nontextured" or file.parent not in textured]
+
+
+def class_names(models: list[Path]) -> list[str]:
+    """Each file's name or, where that says nothing or other files have it too, its folder's."""
+    copies = Counter(model.name.lower() for model in models)
+    names = []
+    for model in models:
+        name = model.stem
+        if _GENERIC_NAME.fullmatch(name) or copies[model.name.lower()] > 1:
+            folders = (folder.name for folder in Path(os.path.normpath(model.absolute())).parents)
+            name = next(folder for folder in folders if not _GENERIC_FOLDER.fullmatch(folder)) or name
+        names.append(unicodedata.normalize("NFC", name))
+    return names
 
 
 def locate(reference: str, owner: Path) -> Path | None:
@@ -89,12 +102,7 @@ def require(reference: str, owner: Path, what: str = "texture") -> Path:
 
 def check_picture_header(path: Path) -> None:
     """Refuse a broken or oversized picture without decoding it."""
-    Image.MAX_IMAGE_PIXELS = None
-    try:
-        with Image.open(path) as picture:
-            check_texture_size(str(path), picture.size)
-    except OSError:
-        raise UserError(f"{path} is damaged, or is not an image.") from None
+    check_texture_size(str(path), displayed_size(path))
 
 
 def check_texture_size(name: str, size: tuple[int, int]) -> None:

@@ -67,11 +67,15 @@ def measure_shape(
     parts: tuple[str, ...],
 ) -> Shape:
     centre = np.average(vertices[faces].mean(axis=1), axis=0, weights=face_areas(vertices, faces))
-    used = vertices[np.bincount(faces.ravel(), minlength=len(vertices)) > 0]
     # Joggling lets a flat model have a hull. It needs four points, which one triangle lacks.
-    used = np.concatenate([used, centre[None]])
+    used = np.concatenate([used_vertices(vertices, faces), centre[None]])
     hull = used[ConvexHull(used - centre, qhull_options="QJ").vertices]
     return Shape(hull, centre, metres_per_unit, up, colours, parts)
+
+
+def used_vertices(vertices: Floats, faces: Indices) -> Floats:
+    """Scans often keep stray points that no face has."""
+    return np.asarray(vertices[np.bincount(faces.ravel(), minlength=len(vertices)) > 0])
 
 
 def face_areas(vertices: Floats, faces: Indices) -> Floats:

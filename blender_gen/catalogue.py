@@ -22,6 +22,8 @@ from distort.config import Scene
 T = TypeVar("T")
 F = TypeVar("F", bound=Folder)
 
+_WINDOW, _SLIDE, _STRIDE = 100, 2, 15_485_863
+
 
 @dataclass(frozen=True)
 class Shelves(Generic[T]):
@@ -30,15 +32,21 @@ class Shelves(Generic[T]):
     folders: list[list[T]]
     weights: list[float]
 
-    def draw(self, rng: np.random.Generator, builtin_weight: float) -> T | None:
-        """None stands for a built-in asset."""
+    def draw(self, rng: np.random.Generator, builtin_weight: float, index: int | None = None) -> T | None:
+        """None stands for a built-in asset.
+
+        With an image's `index`, a large folder offers a window that slides on from image to image, so that
+        a scene mostly reuses what the last one loaded.
+        """
         weights = np.array([*self.weights, builtin_weight])
         chosen = rng.choice(len(weights), p=weights / weights.sum())
-        return (
-            None
-            if chosen == len(self.folders)
-            else self.folders[chosen][rng.integers(len(self.folders[chosen]))]
-        )
+        if chosen == len(self.folders):
+            return None
+        folder = self.folders[chosen]
+        if index is None or len(folder) <= _WINDOW:
+            return folder[rng.integers(len(folder))]
+        # A prime stride scatters the window over the folder, whose neighbours tend to be alike.
+        return folder[(int(rng.integers(_WINDOW)) + _SLIDE * index) * _STRIDE % len(folder)]
 
     def everything(self) -> list[T]:
         return [item for folder in self.folders for item in folder]
@@ -91,7 +99,7 @@ def build_catalogue(config: GenerateConfig) -> Catalogue:
 
     def models(folder: ModelFolder) -> list[Asset]:
         # An unlabelled copy of a target would teach the detector to miss it.
-        others = [path for path in _model_files(folder.path) if path.resolve() not in target_files]
+        others = [path for path in finding.find_models(folder.path) if path.resolve() not in target_files]
         if not others:
             raise UserError(f"distractors.models: {folder.path} holds only the targets themselves.")
         return [Asset(ModelFile(path, folder.units, folder.up)) for path in others]
@@ -132,10 +140,6 @@ def digest(files: Iterable[Path]) -> str:
     return combined.hexdigest()
 
 
-def _model_files(path: Path) -> list[Path]:
-    return finding.find_files(path, finding.MODEL_SUFFIXES, "a model")
-
-
 def _targets(entry: Target, config: GenerateConfig) -> list[TargetModel]:
     shared = TargetOptions.model_fields.keys() - entry.model_fields_set
     options = entry.model_copy(update={key: getattr(config.targets, key) for key in shared})
@@ -148,13 +152,10 @@ def _targets(entry: Target, config: GenerateConfig) -> list[TargetModel]:
     if options.marker:
         return [target(options.marker, Marker(options.marker, options.label))]
     assert options.path
+    files = finding.find_models(options.path)
     return [
-        target(
-            finding.class_name(path),
-            ModelFile(path, options.units, options.up, tuple(options.ignore_parts)),
-            path=path,
-        )
-        for path in _model_files(options.path)
+        target(name, ModelFile(path, options.units, options.up, tuple(options.ignore_parts)), path=path)
+        for path, name in zip(files, finding.class_names(files), strict=True)
     ]
 
 

@@ -35,14 +35,15 @@ def _as_size(given: Any) -> Any:
 
 
 def _as_metres(given: Any) -> Any:
-    if isinstance(given, str) and given.strip().lower() not in METRES_PER:
+    word = str(given).strip().lower()
+    if word.isalpha() and word not in METRES_PER:
         raise ValueError(f"use one of {', '.join(METRES_PER)}, or the metres in one unit")
-    return METRES_PER[given.strip().lower()] if isinstance(given, str) else given
+    return METRES_PER.get(word, given)
 
 
 def _as_colour(given: Any) -> Any:
-    if isinstance(given, str) and re.fullmatch(r"#?[0-9a-fA-F]{6}", given):
-        return [channel / 255 for channel in bytes.fromhex(given.lstrip("#"))]
+    if re.fullmatch(r"#?[0-9a-fA-F]{6}", str(given)):
+        return [channel / 255 for channel in bytes.fromhex(str(given).lstrip("#"))]
     if not isinstance(given, list | tuple):
         raise ValueError("write a colour as '#rrggbb', in quotes, or as three numbers from 0 to 1")
     return given
@@ -62,7 +63,7 @@ class MaterialConfig(Settings):
     """Replaces a model's own materials. Whatever is left out is drawn for each copy."""
 
     finish: Listed[Annotated[Finish, _LOWER]] = []
-    colour: Annotated[tuple[Share, Share, Share], BeforeValidator(_as_colour)] | None = None
+    colour: Annotated[tuple[Share, Share, Share] | None, BeforeValidator(_as_colour)] = None
     roughness: Span[Share] | None = None
 
 
@@ -155,6 +156,7 @@ class Lighting(Settings):
     direct_share: Span[Share] = (0.1, 0.7)
     temperature: Span[Annotated[float, Field(ge=2000, le=25000)]] = (4800, 9000)
     softness: Span[Annotated[float, Field(ge=0.1, le=120)]] = (2, 40)
+    sun_elevation: Span[Annotated[float, Field(ge=-90, le=90)]] = (15, 90)
     indoor_share: Share = 0.5
     hdris: Listed[Annotated[HdriFolder, BeforeValidator(_as_path_entry)]] = []
     builtin_weight: Weight = 1

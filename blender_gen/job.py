@@ -1,7 +1,9 @@
 """The `generate` job: check everything, render what is missing, assemble the COCO file."""
 
+import sys
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +25,6 @@ from cocoset.store import Store, open_store
 OpenRunner = Callable[[GenerateConfig, Catalogue], AbstractContextManager[Runner]]
 
 _MAX_FAILURES = 10
-_SPLITS = ("train.json", "val.json")
 
 
 def generate(config: GenerateConfig, out: Path, open_runner: OpenRunner) -> None:
@@ -37,11 +38,16 @@ def generate(config: GenerateConfig, out: Path, open_runner: OpenRunner) -> None
         hashes = _hashes(catalogue, surveys)
         details = {"config": config.model_dump(mode="json"), "assets": hashes}
         with open_store(out.absolute(), _identity(config, catalogue, hashes), details) as store:
-            failures = _render(config, store, runner)
-            done = sorted(store.completed())
-            _assemble(config, catalogue, store, done)
+            try:
+                failures = _render(config, store, runner)
+            finally:
+                # Whatever stopped the run, the images that are whole can be used.
+                if done := sorted(store.completed()):
+                    _assemble(config, catalogue, store, done)
     if failures:
         raise JobError(f"{len(failures)} images failed, with seed {config.seed}:\n" + "\n".join(failures[:3]))
+    if unseen := _classes_never_seen(catalogue, store, done):
+        print(f"No image shows {', '.join(unseen)}. Render more, or look with `check`.", file=sys.stderr)
     print(f"Wrote {out / ANNOTATIONS} (images: {len(done)})")
 
 
@@ -65,9 +71,10 @@ def checked_catalogue(config: GenerateConfig) -> Catalogue:
 
 
 def survey(catalogue: Catalogue, runner: Runner) -> dict[Asset, Survey]:
-    """Load each of the user's models and HDRIs, so that a bad one stops the job before it starts."""
+    """Load each of the user's models, HDRIs and pictures, so that a bad one stops the job at once."""
     tasks: list[Task] = [("survey", asset) for asset in catalogue.assets()]
     tasks += [("check_hdri", path) for path, _ in catalogue.hdris.everything()]
+    tasks += [("check_picture", path) for path in catalogue.pictures()]
     surveys = {}
     with progress_bar("Checking models", len(tasks), leave=False, timed_only=True) as progress:
         for (_, subject), result in runner.run(tasks):
@@ -99,12 +106,20 @@ def _render(config: GenerateConfig, store: Store, runner: Runner) -> list[str]:
 def _assemble(config: GenerateConfig, catalogue: Catalogue, store: Store, done: list[int]) -> None:
     header = {"info": {"description": "cluttergen"}, "categories": categories(catalogue, config.labels)}
     store.assemble(header, done)
-    held_out = {index for index in done if stream(config.seed, index, "split").random() < config.val_share}
-    for name, indices in zip(_SPLITS, (set(done) - held_out, held_out), strict=True):
-        if config.val_share:
-            store.assemble(header, sorted(indices), name)
-        else:
-            (store.folder / name).unlink(missing_ok=True)
+    if config.val_share:
+        held_out = {
+            index for index in done if stream(config.seed, index, "split").random() < config.val_share
+        }
+        store.assemble(header, sorted(set(done) - held_out), "train.json")
+        store.assemble(header, sorted(held_out), "val.json")
+
+
+def _classes_never_seen(catalogue: Catalogue, store: Store, done: list[int]) -> list[str]:
+    unseen = {number: name for name, number in catalogue.class_ids.items()}
+    for index in takewhile(lambda _: unseen, done):
+        for annotation in store.record(index)["annotations"]:
+            unseen.pop(annotation["category_id"], None)
+    return list(unseen.values())
 
 
 def _hashes(catalogue: Catalogue, surveys: dict[Asset, Survey]) -> dict[str, str]:

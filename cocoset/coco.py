@@ -7,7 +7,7 @@ from typing import Any
 from cocoset import masks
 from cocoset.errors import UserError
 from cocoset.files import read_json
-from cocoset.images import Picture, read_picture
+from cocoset.images import Picture, displayed_size, read_picture
 
 ANNOTATIONS = "coco_annotations.json"
 
@@ -30,13 +30,20 @@ class Sample:
         path = (undistorted and self.file("render_file")) or self.file()
         assert path is not None
         picture = read_picture(path)
-        height, width = picture.shape[:2]
+        self._check_size(path, picture.shape[1], picture.shape[0])
+        return picture
+
+    def check_header(self) -> None:
+        """Find most of what `picture` would refuse, without decoding it."""
+        for path in filter(None, (self.file(), self.file("render_file"))):
+            self._check_size(path, *displayed_size(path))
+
+    def _check_size(self, path: Path, width: int, height: int) -> None:
         if (width, height) != (self.image["width"], self.image["height"]):
             raise UserError(
                 f"{path} is displayed at {width}x{height}, but its labels are for "
                 f"{self.image['width']}x{self.image['height']}. Export the labels again from this file."
             )
-        return picture
 
     def rle(self, annotation: dict[str, Any]) -> masks.Rle | None:
         return masks.to_rle(annotation.get("segmentation"), self.image["height"], self.image["width"])
@@ -85,21 +92,31 @@ def _coco_file(source: Path) -> Path:
         return source / ANNOTATIONS
     if (source / "dataset.json").exists():
         raise UserError(f"{source} is unfinished. Repeat the command that was writing it.")
-    found = sorted(path for path in source.glob("[!.]*") if path.suffix.lower() == ".json")
+    candidates = [*source.glob("[!.]*"), *source.glob("annotations/[!.]*")]
+    found = sorted(path for path in candidates if path.suffix.lower() == ".json")
     if len(found) != 1:
-        names = ", ".join(path.name for path in found) or "no JSON file"
+        names = ", ".join(str(path.relative_to(source)) for path in found) or "no JSON file"
         raise UserError(f"{source} holds {names}. Name the COCO JSON file itself.")
     return found[0]
 
 
+def _picture_folder(path: Path, first_name: str) -> Path:
+    """Beside the COCO file, or else where COCO itself, CVAT and FiftyOne put the pictures."""
+    above, split = path.absolute().parent.parent, path.stem.rpartition("_")[2]
+    folders = [path.parent, path.parent / "images", path.parent / "data"]
+    folders += [above / "images", above / "images" / split, above / split, above]
+    return next((each for each in folders if (each / first_name.replace("\\", "/")).is_file()), path.parent)
+
+
 def _samples(document: dict[str, Any], path: Path) -> list[Sample]:
     samples: dict[Any, Sample] = {}
+    folder = _picture_folder(path, document["images"][0]["file_name"]) if document["images"] else path.parent
     for image in document["images"]:
         image.update(width=int(image["width"]), height=int(image["height"]))
-        sample = Sample(path.parent, image, [])
+        sample = Sample(folder, image, [])
         file = sample.file()
         if file is None or not file.is_file():
-            raise UserError(f"{path}: the image {image['file_name']} is missing from {path.parent}.")
+            raise UserError(f"{path}: the image {image['file_name']} is missing from {folder}.")
         if samples.setdefault(image["id"], sample) is not sample:
             raise UserError(f"{path}: two images have the id {image['id']!r}.")
     for annotation in document.get("annotations", []):
@@ -119,6 +136,11 @@ def _complete(annotation: dict[str, Any], sample: Sample, path: Path) -> None:
         raise UserError(
             f"{path}: a mask of {sample.image['file_name']} has size {segmentation['size']}, not {size}."
         )
+    if segmentation and not isinstance(segmentation, dict) and not all(map(_is_polygon, segmentation)):
+        raise UserError(
+            f"{path}: a segmentation of {sample.image['file_name']} is neither RLE nor a list of polygons. "
+            "Write it as [[x1, y1, x2, y2, …]]."
+        )
     derive = not annotation.get("bbox") or annotation.get("area") is None
     rle = sample.rle(annotation) if derive else None
     if rle and not annotation.get("bbox"):
@@ -126,3 +148,9 @@ def _complete(annotation: dict[str, Any], sample: Sample, path: Path) -> None:
     _, _, width, height = annotation["bbox"] = [float(value) for value in annotation["bbox"]]
     if annotation.get("area") is None:
         annotation["area"] = masks.area(rle) if rle else width * height
+    elif isinstance(annotation["area"], str):
+        annotation["area"] = float(annotation["area"])
+
+
+def _is_polygon(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(number, int | float) for number in value)

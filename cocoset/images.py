@@ -5,8 +5,9 @@ from typing import Any
 
 import cv2
 import numpy as np
+import tifffile
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import ExifTags, Image
 
 from cocoset.errors import UserError
 from cocoset.files import atomic, write_bytes
@@ -16,7 +17,6 @@ Picture = NDArray[np.uint8]
 
 PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp")
 
-_TIFF_FLOAT_PREDICTOR = {317: 3}
 _JPEG = [cv2.IMWRITE_JPEG_QUALITY, 95]
 _ENCODER_OPTIONS = {".jpg": _JPEG, ".jpeg": _JPEG}
 
@@ -39,17 +39,32 @@ def read_picture(path: Path) -> Picture:
     return np.asarray(cv2.cvtColor(read_array(path, cv2.IMREAD_COLOR), cv2.COLOR_BGR2RGB), np.uint8)
 
 
+def displayed_size(path: Path) -> tuple[int, int]:
+    """Width and height after any EXIF rotation, from the header alone."""
+    Image.MAX_IMAGE_PIXELS = None
+    try:
+        with Image.open(path) as picture:
+            # For a PNG, getexif would decode the pixels to look behind them.
+            turned = "exif" in picture.info and picture.getexif().get(ExifTags.Base.Orientation) in (
+                5,
+                6,
+                7,
+                8,
+            )
+            return (picture.height, picture.width) if turned else picture.size
+    except OSError:
+        raise UserError(f"{path} is damaged, or is not an image.") from None
+
+
 def write_array(path: Path, array: NDArray[Any]) -> None:
     _, encoded = cv2.imencode(path.suffix, array, _ENCODER_OPTIONS.get(path.suffix.lower(), []))
     write_bytes(path, encoded.tobytes())
 
 
 def write_depth(path: Path, depth: NDArray[np.float32]) -> None:
-    """Through Pillow, as OpenCV leaves a float TIFF uncompressed whatever it is asked."""
+    """OpenCV leaves a float TIFF uncompressed, and Pillow's libtiff can crash beside Blender's."""
     with atomic(path) as partial:
-        Image.fromarray(depth).save(
-            partial, "TIFF", compression="tiff_adobe_deflate", tiffinfo=_TIFF_FLOAT_PREDICTOR
-        )
+        tifffile.imwrite(partial, depth, compression="zlib", compressionargs={"level": 1}, maxworkers=1)
 
 
 def write_picture(path: Path, picture: Picture) -> None:

@@ -14,6 +14,7 @@ from pydantic import (
     Field,
     ValidationError,
     ValidationInfo,
+    WrapSerializer,
     model_validator,
 )
 
@@ -37,7 +38,8 @@ class Settings(BaseModel):
                 close = difflib.get_close_matches(str(key).lower(), cls.model_fields, n=1)
                 hint = f"Did you mean '{close[0]}'?" if close else f"Use {', '.join(cls.model_fields)}."
                 raise ValueError(f"unknown key '{key}'. {hint}")
-        return given
+        # A section whose lines are all commented out is null.
+        return {} if given is None else given
 
 
 S = TypeVar("S", bound=Settings)
@@ -64,7 +66,11 @@ Listed = Annotated[list[T], BeforeValidator(lambda given: [given] if isinstance(
 UserPath = Annotated[Path, AfterValidator(_resolved)]
 """A path relative to the config file that holds it, or else to the working folder."""
 Switchable = Annotated[
-    T | None, BeforeValidator(lambda given: {} if given is True else None if given is False else given)
+    T | None,
+    BeforeValidator(
+        lambda given: None if given is False else {} if given is True or given is None else given
+    ),
+    WrapSerializer(lambda section, dump: False if section is None else dump(section)),
 ]
 """A section that `false` turns off."""
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -129,14 +135,19 @@ def parse_assignments(assignments: Iterable[str], **flags: Any) -> dict[str, Any
         if not equals or not value.strip():
             raise UserError(f"--set {assignment}: write KEY=VALUE.")
         try:
-            overrides[key.strip()] = yaml.safe_load(value)
+            overrides[key.strip()] = yaml.load(value, _Loader)
         except yaml.YAMLError as error:
             raise UserError(f"--set {assignment}: the value is not YAML: {error}") from None
     return overrides | {key: value for key, value in flags.items() if value is not None}
 
 
-class _UniqueKeyLoader(yaml.SafeLoader):
-    """PyYAML keeps the last of two equal keys, which would silently drop a whole section."""
+class _Loader(yaml.SafeLoader):
+    """PyYAML keeps the last of two equal keys, and reads the name 0042 as 34. This does neither."""
+
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        value = super().construct_object(node, deep)
+        # Pydantic makes a number of the text where one is wanted.
+        return node.value if type(value) in (int, float) and str(value) != node.value else value
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
@@ -150,7 +161,7 @@ class _UniqueKeyLoader(yaml.SafeLoader):
 def _read_yaml(path: Path) -> dict[str, Any]:
     try:
         with path.open("rb") as file:
-            values = yaml.load(file, _UniqueKeyLoader) or {}
+            values = yaml.load(file, _Loader) or {}
     except (OSError, yaml.YAMLError) as error:
         raise UserError(f"{path} cannot be read as UTF-8 YAML: {error}") from None
     if not isinstance(values, dict):
@@ -161,6 +172,6 @@ def _read_yaml(path: Path) -> dict[str, Any]:
 def _merged(base: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     merged = dict(base)
     for key, value in changes.items():
-        nested = isinstance(value, Mapping) and isinstance(base.get(key), dict)
-        merged[key] = _merged(base[key], value) if nested else value
+        nested = isinstance(value, Mapping | None) and isinstance(base.get(key), dict)
+        merged[key] = _merged(base[key], value or {}) if nested else value
     return merged

@@ -98,7 +98,8 @@ def _refuse_strangers(path: Path, manifest: dict[str, Any]) -> None:
     if not isinstance(stored, dict) or stored.get("format_version") != FORMAT_VERSION:
         raise UserError(f"{path} is not of format version {FORMAT_VERSION}. Choose another --out.")
     changes = list(_differences(stored.get("identity"), manifest["identity"], ""))
-    if changes:
+    # A run that failed before it made anything must not stand in the way of its correction.
+    if changes and any(other != path and other.is_file() for other in folder.rglob("[!.]*")):
         raise UserError(
             f"{folder} was made with a different config. Repeat that one, or choose another --out.\n  "
             + "\n  ".join(changes[:5])

@@ -38,8 +38,11 @@ def fit(
     for dataset in real_sets if synthetic_sets else ():
         if extra := strangers(dataset, labelled_classes(synthetic_sets)):
             print(f"{dataset.path}: no class in --data is named {', '.join(extra)}.", file=sys.stderr)
-    if val:
-        shared_classes(read_dataset(val), classes)
+    val_sets = [read_dataset(val)] if val else []
+    for dataset in val_sets:
+        shared_classes(dataset, classes)
+    for sample in (sample for dataset in [*datasets, *val_sets] for sample in dataset.samples):
+        sample.check_header()
     spec = fit_to_data(config, datasets, classes)
     # Thread pools do not survive the fork into a team.
     torch.set_num_threads(1)

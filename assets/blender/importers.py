@@ -44,6 +44,8 @@ def _ply(path: Path, scratch: Path, with_materials: bool) -> Conventions:
     file = ply.open_ply(path, with_materials)
     if file.beyond_blender:
         mesh = build_mesh(ply.read_model(file), path.stem)
+        # It drops doubled faces, which would shadow each other.
+        mesh.validate()
         bpy.context.collection.objects.link(bpy.data.objects.new("model", mesh))
     else:
         (scratch / "model.ply").write_bytes(file.content)
@@ -90,12 +92,16 @@ def _fbx(path: Path, _scratch: Path, _: bool) -> Conventions:
 
 
 def _usd(path: Path, scratch: Path, _: bool) -> Conventions:
-    unit, up = usd.read_conventions(path)
+    unit, up, layers = usd.read_conventions(path)
     skipped = dict.fromkeys(("import_cameras", "import_lights", "import_volumes", "import_proxy"), False)
     bpy.ops.wm.usd_import(
         filepath=str(path), set_frame_range=False, create_world_material=False, import_subdiv=True, **skipped
     )
-    return Conventions(up, True, unit, _Z_UP_TO_Y_UP if up == "y" else Matrix())
+    # Every archive is unpacked to one folder, and Blender would take another's tex.png for this one's.
+    for image in bpy.data.images:
+        if image.packed_file and "usd_textures_tmp" in image.filepath:
+            image.filepath_raw = f"//{image.name}"
+    return Conventions(up, True, unit, _Z_UP_TO_Y_UP if up == "y" else Matrix(), layers)
 
 
 def _blend(path: Path, _scratch: Path, _: bool) -> Conventions:

@@ -13,7 +13,8 @@ from assets.sources import Asset, ModelFile, Procedural, Surface, TextureSet
 from cocoset.errors import UserError
 
 _BUILT_IN_BUDGET_BYTES = 250 * 2**20
-_FILES_BUDGET_BYTES = 700 * 2**20
+_FILES_BUDGET_BYTES = 1000 * 2**20
+_MAX_RENDERED_TEXTURE_SIDE = 4096
 _BYTES_PER_TRIANGLE = 200
 _BYTES_PER_MATERIAL = 100_000
 
@@ -74,9 +75,7 @@ class Library:
         block.use_fake_user = True
         size = triangles * _BYTES_PER_TRIANGLE + len(used_materials) * _BYTES_PER_MATERIAL
         for image in materials.images_of(used_materials):
-            size += image.packed_file.size if image.packed_file else 0
-            # Cycles decodes its own copy.
-            image.buffers_free()
+            size += _hold_decoded(image) if _is_file(key) else image.packed_file.size
         self._blocks[key] = block, size
 
     def _used(self, key: Asset | Surface) -> Any:
@@ -85,7 +84,19 @@ class Library:
 
 
 def _is_file(key: Asset | Surface) -> bool:
-    return isinstance(key, Asset) and isinstance(key.source, ModelFile)
+    return isinstance(key.source, ModelFile) if isinstance(key, Asset) else isinstance(key, TextureSet)
+
+
+def _hold_decoded(image: Any) -> int:
+    """Cycles would decode a file at every render, and only copies a packed picture. Returns the bytes held."""
+    if image.source != "FILE":
+        return 0
+    if not image.packed_file:
+        image.pack()
+    width, height = image.size
+    if (shrink := max(width, height) / _MAX_RENDERED_TEXTURE_SIDE) > 1:
+        image.scale(max(1, round(width / shrink)), max(1, round(height / shrink)))
+    return int(image.packed_file.size + image.size[0] * image.size[1] * (16 if image.is_float else 4))
 
 
 def _load(asset: Asset) -> tuple[Any, Details]:

@@ -1,5 +1,6 @@
 """Any model file as one mesh, in the file's own coordinates."""
 
+import os
 import struct
 import tempfile
 from dataclasses import dataclass
@@ -17,7 +18,7 @@ from assets.blender.materials import images_of, is_see_through, rename_layer, us
 from assets.finding import check_texture_size, require
 from assets.limits import MAX_FILE_BYTES, check_triangles
 from assets.model import Material
-from assets.shape import face_areas
+from assets.shape import face_areas, used_vertices
 from assets.sources import ModelFile
 from assets.units import Axis, guess_metres_per_unit, guess_up
 from cocoset.errors import UserError
@@ -67,7 +68,7 @@ def load_model_file(source: ModelFile, with_materials: bool = True) -> Loaded:
             *bpy.data.texts,
         }
         bpy.data.batch_remove(now - earlier)
-    unit = conventions.metres_per_unit
+    vertices, unit = used_vertices(vertices, faces), conventions.metres_per_unit
     # Converters often copy millimetres into formats that promise metres.
     if unit is None or unit * np.ptp(vertices, axis=0).max() >= _MAX_SENSIBLE_METRES:
         unit = guess_metres_per_unit(vertices)
@@ -167,7 +168,7 @@ def _secure_textures(mesh: Any, owner: Path) -> list[Path]:
             if image.source == "TILED":
                 image.filepath = bpy.path.abspath(image.filepath)
             else:
-                files.append(require(bpy.path.abspath(image.filepath), owner))
+                files.append(require(os.path.normpath(bpy.path.abspath(image.filepath)), owner))
                 image.filepath = str(files[-1])
         if not image.size[0]:
             raise UserError(

@@ -19,7 +19,7 @@ def restate(path: Path, scratch: Path, with_materials: bool) -> tuple[Path, list
     content = _unix_text(path)
     names = dict.fromkeys(os.fsdecode(name).strip() for name in _MTLLIB.findall(content))
     libraries = [file for name in names if name and with_materials for file in _libraries(name, path)]
-    statements = [statement for library in libraries for statement in _statements(library)]
+    statements = [statement for library in libraries for statement in _statements(library, scratch)]
     (scratch / "model.mtl").write_bytes(os.fsencode("\n".join(statements) + "\n"))
     (scratch / "model.obj").write_bytes(b"mtllib model.mtl\n" + _MTLLIB.sub(b"", content) + b"\n")
     return scratch / "model.obj", libraries
@@ -36,7 +36,7 @@ def _libraries(statement: str, model: Path) -> list[Path]:
     return [locate(name, model) or twin or require(name, model, "material file") for name in names]
 
 
-def _statements(library: Path) -> list[str]:
+def _statements(library: Path, scratch: Path) -> list[str]:
     materials: list[dict[str, str]] = [{}]
     for line in os.fsdecode(_unix_text(library)).splitlines():
         if len(words := line.strip().split(None, 1)) == 2:
@@ -49,8 +49,11 @@ def _statements(library: Path) -> list[str]:
     for material in materials[1:]:
         if ambient := material.pop("map_Ka", None):
             material.setdefault("map_Kd", ambient)
+        # Some exporters write opacity backwards, and nobody wants an invisible object.
+        if re.fullmatch(r"[0.]+", material.get("d", "")):
+            del material["d"]
         for keyword, value in material.items():
             if keyword in _MAPS and (match := _OPTIONS.fullmatch(value)):
-                value = match[1] + str(require(match[2], library).resolve())
+                value = match[1] + os.path.relpath(require(match[2], library).resolve(), scratch.resolve())
             statements.append(f"{keyword} {value}")
     return statements

@@ -42,6 +42,8 @@ class Renderer:
         # BlenderProc denoises in the compositor at top quality, which costs several times the whole render.
         bproc.renderer.set_denoiser(None)
         scene.render.use_compositing = False
+        # Persistent data saves no time when every object moves, and makes depth depend on the scenes before.
+        scene.render.use_persistent_data = False
         cycles = scene.cycles
         cycles.use_denoising = layer.cycles.use_denoising = True
         cycles.denoising_prefilter, cycles.denoising_quality = "FAST", "FAST"
@@ -123,4 +125,4 @@ def _developed(linear: NDArray[np.float32]) -> Picture:
 
 @cache
 def _srgb_table() -> NDArray[np.uint8]:
-    return np.round(to_srgb(np.linspace(0, 1, 65536)) * 255).astype(np.uint8)
+    return np.asarray(np.round(to_srgb(np.linspace(0, 1, 65536)) * 255), np.uint8)

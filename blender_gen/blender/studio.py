@@ -19,7 +19,7 @@ from blender_gen.planning.planner import Planner
 from blender_gen.survey import Survey
 from blender_gen.turntable import turntable
 from blender_gen.writer import Writer
-from cocoset.images import write_picture
+from cocoset.images import Picture, read_array, write_picture
 from cocoset.store import Store
 
 
@@ -56,6 +56,9 @@ class Studio:
     def check_hdri(self, path: Path) -> None:
         measure_hdri(path)
 
+    def check_picture(self, path: Path) -> None:
+        read_array(path)
+
     def make_image(self, index: int, store: Store) -> None:
         self.shoot(index, self.plan(index), store)
 
@@ -63,9 +66,11 @@ class Studio:
         Writer(self.config, self.annotator, store).write(index, plan, self.render(plan))
 
     def make_turntable(self, asset: Asset, path: Path) -> None:
-        write_picture(
-            path, turntable(asset, self.library.shape(asset), lambda plan: self.render(plan).picture)
-        )
+        def view(plan: ScenePlan) -> Picture:
+            self.stage.show(plan)
+            return self.renderer.frame().picture
+
+        write_picture(path, turntable(asset, self.library.shape(asset), view))
 
     def plan(self, index: int) -> ScenePlan:
         plan = self.planner.plan(index)

@@ -112,12 +112,12 @@ class Annotator:
     def _keypoints(
         self, model: TargetModel, thing: Placed, pose: Floats, camera: Camera, frame: Frame
     ) -> dict[str, Any]:
-        """COCO's triples: 0 for outside the picture, 1 for hidden, 2 for visible."""
+        """COCO's triples: 0 for absent or outside the picture, 1 for hidden, 2 for visible."""
         tolerance = _KEYPOINT_DEPTH_TOLERANCE * self.shape_of(thing.asset).longest * thing.scale
         rendered, triples = self.lens.render_camera(camera), []
         for name in _keypoint_names(self.catalogue, model.class_name):
             triples.append([0.0, 0.0, 0])
-            if name not in model.options.keypoints:
+            if name not in model.options.keypoints or self._is_absent(name, model, thing):
                 continue
             point = apply(pose, np.array(model.options.keypoints[name]) * thing.scale)
             pixel, source = self.lens.project(camera.K, point), project(rendered.K, point)
@@ -128,6 +128,17 @@ class Annotator:
                 triples[-1] = [*(pixel + 0.5).round(3).tolist(), 1 if hidden else 2]
         flat = [value for triple in triples for value in triple]
         return {"keypoints": flat, "num_keypoints": sum(triple[2] > 0 for triple in triples)}
+
+    def _is_absent(self, keypoint: str, model: TargetModel, thing: Placed) -> bool:
+        """Whether the part nearest to it is missing from this copy."""
+        if not thing.asset.absent_parts:
+            return False
+        point = model.options.keypoints[keypoint]
+        to_whole, to_copy = (
+            np.linalg.norm(self.triangles_of(asset)[0] - point, axis=1).min()
+            for asset in (model.asset, thing.asset)
+        )
+        return bool(to_copy > to_whole)
 
 
 def _inside(pixel: Floats, camera: Camera) -> bool:

@@ -90,7 +90,7 @@ def add_distractors(
     actors = []
     for _ in range(rng.integers(*config.count, endpoint=True)):
         size = cast.size * log_uniform(rng, config.size)
-        asset, hard = catalogue.distractors.draw(rng, config.builtin_weight), False
+        asset, hard = catalogue.distractors.draw(rng, config.builtin_weight, index), False
         look = looks.distractor_look(rng, recolour=asset is None or rng.random() < 0.3)
         if asset is None:
             source = Procedural(pick(rng, families), variant(rng, index, at_once=4, every=40))

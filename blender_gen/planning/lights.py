@@ -12,7 +12,7 @@ from assets.surfaces import SURFACES
 from blender_gen import config
 from blender_gen.catalogue import Catalogue
 from blender_gen.geometry import direction
-from blender_gen.plan import Lighting
+from blender_gen.plan import Lighting, Slab
 from blender_gen.planning.draws import angle, log_uniform, pick, variant
 from distort.config import Scene
 
@@ -33,11 +33,20 @@ def draw_lighting(
         hdri = pick(rng, BUILT_IN_INDOOR if scene == "indoor" else BUILT_IN_OUTDOOR)
     exposure, direct = log_uniform(rng, settings.exposure), rng.uniform(*settings.direct_share)
     ambient, sun = (exposure * _tint(log_uniform(rng, settings.temperature)) for _ in range(2))
-    towards_sun = direction(angle(rng), np.arcsin(rng.uniform(0.25, 1)))
+    towards_sun = direction(angle(rng), np.arcsin(rng.uniform(*np.sin(np.radians(settings.sun_elevation)))))
     softness = np.radians(log_uniform(rng, settings.softness))
     return Lighting(
         hdri, angle(rng), ambient * (1 - direct), towards_sun, sun * direct * np.pi, softness
     ), scene
+
+
+def clear_of_walls(lighting: Lighting, slabs: list[Slab], eye: Floats) -> Lighting:
+    """Mirror the sun into the room, where a wall taller than the camera would hide it."""
+    towards_sun = lighting.sun_direction.copy()
+    for wall in (slab for slab in slabs if slab.high[2] > eye[2]):
+        across = (wall.high - wall.low).argmin()
+        towards_sun[across] = np.copysign(towards_sun[across], eye[across] - wall.low[across])
+    return replace(lighting, sun_direction=towards_sun)
 
 
 def add_backdrop(

@@ -17,6 +17,7 @@ from blender_gen.planning.framing import draw_lens
 from blender_gen.planning.room import Builder
 from cocoset.errors import UserError
 from cocoset.seeds import stream
+from distort.config import Scene
 
 _ATTEMPTS = 30
 
@@ -34,12 +35,7 @@ class Planner:
         if not layout.slabs:
             rng = self._rng(index, "backdrop")
             lighting = lights.add_backdrop(rng, index, lighting, config.backgrounds, self.catalogue)
-        # A wall or the far side of floating objects would hide a sun that shines towards the camera.
-        if len(layout.slabs) > 2 or self._rng(index, "sun side").random() < 0.5:
-            x, y, z = lighting.sun_direction
-            lighting = replace(
-                lighting, sun_direction=np.array([-abs(x) if len(layout.slabs) > 3 else x, -abs(y), z])
-            )
+        lighting = lights.clear_of_walls(lighting, layout.slabs, layout.camera.pose[:3, 3])
         return ScenePlan(layout.camera, layout.objects, layout.slabs, lighting, scene, layout.falling)
 
     def set_moving(self, index: int, plan: ScenePlan) -> ScenePlan:
@@ -62,28 +58,46 @@ class Planner:
 
         return replace(plan, objects=[moving(thing) for thing in plan.objects])
 
-    def _layout(self, index: int, scene: str) -> Layout:
-        config, catalogue = self.config, self.catalogue
+    def _layout(self, index: int, scene: Scene) -> Layout:
+        """The first try that holds the lowest counts.
+
+        If none does, image 0 decides whether the config is at fault or this image just unlucky, so that
+        chance never stops a long run.
+        """
+        tries = []
         for attempt in range(_ATTEMPTS):
-            targets, distractors, lens, room, layout_rng = (
-                self._rng(index, f"{stage} {attempt}")
-                for stage in ("targets", "distractors", "lens", "room", "layout")
-            )
-            cast = draw_targets(targets, config, catalogue, self.shape_of)
-            cast = add_distractors(distractors, index, cast, config.distractors, catalogue, self.shape_of)
-            builder = Builder(room, index, config.surfaces, catalogue, scene, cast.size)
-            brief = Brief(config, cast, draw_lens(lens, config.camera, config.size), builder)
-            layout = PLACEMENTS[config.placement](layout_rng, brief)
-            placed = sum(thing.target is not None for thing in layout.objects)
-            others = len(layout.objects) - placed
-            if placed >= config.targets.count[0] and others >= config.distractors.count[0]:
-                return layout
+            tries.append(self._try_layout(index, scene, attempt))
+            targets, distractors = _counts(tries[-1])
+            if targets >= self.config.targets.count[0] and distractors >= self.config.distractors.count[0]:
+                return tries[-1]
+        fullest = max(tries, key=_counts)
+        if index > 0:
+            self.plan(0)
+            return fullest
+        targets, distractors = _counts(fullest)
         raise UserError(
-            f"Only {placed} targets and {others} distractors fitted into the view in {_ATTEMPTS} tries. "
-            f"Lower targets.count = {list(config.targets.count)} "
-            f"or distractors.count = {list(config.distractors.count)}, "
+            f"Only {targets} targets and {distractors} distractors fitted into the view in {_ATTEMPTS} tries. "
+            f"Lower targets.count = {list(self.config.targets.count)} "
+            f"or distractors.count = {list(self.config.distractors.count)}, "
             "or move the camera back with camera.distance or camera.apparent_size."
         )
 
+    def _try_layout(self, index: int, scene: Scene, attempt: int) -> Layout:
+        config, catalogue = self.config, self.catalogue
+
+        def rng(stage: str) -> np.random.Generator:
+            return self._rng(index, f"{stage} {attempt}")
+
+        cast = draw_targets(rng("targets"), config, catalogue, self.shape_of)
+        cast = add_distractors(rng("distractors"), index, cast, config.distractors, catalogue, self.shape_of)
+        builder = Builder(rng("room"), index, config.surfaces, catalogue, scene, cast.size)
+        brief = Brief(config, cast, draw_lens(rng("lens"), config.camera, config.size), builder)
+        return PLACEMENTS[config.placement](rng("layout"), brief)
+
     def _rng(self, index: int, stage: str) -> np.random.Generator:
         return stream(self.config.seed, index, stage)
+
+
+def _counts(layout: Layout) -> tuple[int, int]:
+    targets = sum(thing.target is not None for thing in layout.objects)
+    return targets, len(layout.objects) - targets

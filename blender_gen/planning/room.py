@@ -27,10 +27,13 @@ class Builder:
     scene: str
     object_size: float
 
-    def slab(self, low: Floats | list[float], high: Floats | list[float]) -> Slab:
+    def slab(
+        self, low: Floats | list[float], high: Floats | list[float], kinds: tuple[str, ...] = ()
+    ) -> Slab:
+        """`kinds` narrows the built-in surfaces that it may have."""
         rng = self.rng
         surface = self.catalogue.textures.draw(rng, self.settings.builtin_weight) or ProceduralSurface(
-            pick(rng, OUTDOOR if self.scene == "outdoor" and rng.random() < 0.5 else INDOOR),
+            pick(rng, kinds or (OUTDOOR if self.scene == "outdoor" and rng.random() < 0.5 else INDOOR)),
             variant(rng, self.index, at_once=3, every=20),
         )
         tile = log_uniform(rng, (0.5, 1.6)) * self.object_size / _TYPICAL_OBJECT_METRES

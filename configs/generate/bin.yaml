@@ -20,3 +20,5 @@ camera:
 
 lighting:
   indoor_share: 1
+  exposure: [1.1, 2.0]         # the walls keep out much of the light
+  sun_elevation: [50, 90]

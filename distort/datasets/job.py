@@ -49,7 +49,7 @@ def distort_dataset(
     if workers is not None and not 1 <= workers <= _MAX_WORKERS:
         raise UserError(f"--workers {workers}: give a number from 1 to {_MAX_WORKERS}.")
     dataset, out = read_dataset(source.absolute()), out.absolute()
-    for folder in filter(None, (dataset.path.parent, config.depth.folder)):
+    for folder in filter(None, (dataset.path.parent, dataset.samples[0].folder, config.depth.folder)):
         if out.resolve().is_relative_to(folder.resolve()):
             raise UserError(
                 f"--out {out} lies in {folder}, which distort only reads. Choose a folder outside it."

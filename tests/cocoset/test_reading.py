@@ -33,6 +33,7 @@ def test_a_config_layers_over_its_preset_with_paths_beside_it(tmp_path, encoding
         ("camera: {fov: 40}\ncamera: {roll: 0}", "'camera' is set twice"),
         ("camera:\n\tfov: 40", "line 2"),
         ("- a list", "key: value"),
+        ("targets:\n  material:\n    colour: #ff0000", "in quotes"),
         ("preset: moon", "'moon'"),
         ("val_share: .nan", "val_share"),
     ],
@@ -42,6 +43,15 @@ def test_a_bad_config_names_its_file_and_fault(tmp_path, text, cause):
     with pytest.raises(UserError, match=cause) as caught:
         load_config(tmp_path / "c.yaml", {})
     assert "c.yaml" in str(caught.value)
+
+
+def test_names_stay_as_typed_and_empty_sections_change_nothing(tmp_path):
+    models = "models: [{marker: red, name: 0042, units: 0.0010}, {marker: blue, name: 1.10}]"
+    (tmp_path / "c.yaml").write_text(f"{models}\nseed: 010\ndistort:\ncamera:\nlighting:\n")
+    config = load_config(tmp_path / "c.yaml", {})
+    assert [model.name for model in config.models] == ["0042", "1.10"]
+    assert (config.seed, config.models[0].units, config.camera.apparent_size) == (10, 0.001, (0.11, 0.85))
+    assert config.distort is not None
 
 
 def write_coco(folder, annotations, **image):
@@ -74,6 +84,7 @@ def test_missing_fields_are_derived_and_photos_are_read_as_displayed(tmp_path):
     ("annotation", "image", "cause"),
     [
         ({"category_id": 5}, {}, "category_id 5"),
+        ({"segmentation": [1, 1, 5, 1, 5, 5], "area": 8}, {}, "list of polygons"),
         ({"image_id": 5}, {}, "image_id 5"),
         ({}, {"file_name": "gone.jpg"}, "gone.jpg is missing"),
         ({}, {"width": 10, "height": 20}, "displayed at 20x10"),
@@ -85,6 +96,15 @@ def test_a_bad_dataset_is_explained(tmp_path, annotation, image, cause):
         read_dataset(tmp_path).samples[0].picture()
 
 
+def test_pictures_are_found_in_the_folders_that_labelling_tools_use(tmp_path):
+    write_coco(tmp_path, [], file_name="a.jpg")
+    (tmp_path / "annotations").mkdir()
+    (tmp_path / "labels.JSON").rename(tmp_path / "annotations/instances_val2017.json")
+    for before, after in (("sub", "images"), ("images", "val2017")):
+        (tmp_path / before).rename(tmp_path / after)
+        assert read_dataset(tmp_path).samples[0].picture().shape == (10, 20, 3)
+
+
 @given(arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=12)))
 def test_masks_survive_json(mask):
     rle = json.loads(json.dumps(masks.encode(mask)))
@@ -94,10 +114,19 @@ def test_masks_survive_json(mask):
 
 def test_depth_is_stored_exactly_and_compressed(tmp_path):
     depth = np.linspace(0.1, 900, 200 * 200, dtype=np.float32).reshape(200, 200)
-    depth[:50] = np.inf
+    depth[:120] = np.inf
     write_depth(tmp_path / "d.tiff", depth)
     assert (read_array(tmp_path / "d.tiff") == depth).all()
     assert (tmp_path / "d.tiff").stat().st_size < depth.nbytes / 2
+
+
+def test_a_folder_takes_another_config_only_while_it_holds_no_work(tmp_path):
+    with open_store(tmp_path, {"seed": 0}, {}):
+        pass
+    with open_store(tmp_path, {"seed": 1}, {}) as store:
+        store.commit(0, {})
+    with pytest.raises(UserError, match="seed: was 1, now 2"), open_store(tmp_path, {"seed": 2}, {}):
+        pass
 
 
 def test_a_folder_in_use_or_with_other_files_is_refused(tmp_path):

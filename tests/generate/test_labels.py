@@ -45,9 +45,8 @@ def stage(tmp_path_factory):
     family.add_geometry(trimesh.creation.box((0.25, 1, 1e-4)), "parent", "parent", transform=at(-0.375, 0, 0))
     family.add_geometry(trimesh.creation.box((0.25, 1, 1e-4)), "child", "child", "parent", at(0.75, 0, 0))
     family.export(folder / "family.glb")
-    models = [{"path": path} for path in sorted(folder.glob("*.[opg][bl][jyb]")) if path.stem != "plate"]
     keypoints = {"left": [-0.25, 0, 0], "right": [0.25, 0.125, 0], "far": [9, 0, 0]}
-    models += [{"path": folder / "plate.obj", "keypoints": keypoints}]
+    models = [{"path": folder, "keypoints": keypoints}]
     models += [{"path": folder / "plate.obj", "name": "pane", "material": {"finish": "glass"}}]
     labels = dict.fromkeys(["amodal", "normals", "boxes_3d", "keypoints", "parts", "flow"], True)
     with open_set(folder, models=models, labels=labels) as opened:
@@ -171,6 +170,13 @@ def test_keypoints_are_visible_hidden_or_outside(stage):
     [annotation] = shot.annotations
     assert annotation["keypoints"] == [24, 32, 1, 40, 36, 2, 0, 0, 0]
     assert annotation["num_keypoints"] == 2
+
+
+def test_a_keypoint_goes_with_its_part(stage):
+    pair = stage.thing("pair", at(0, 0, 1))
+    [annotation] = stage.shoot(replace(pair, asset=replace(pair.asset, absent_parts=("piece0",)))).annotations
+    assert annotation["bbox"] == [40, 16, 8, 32]
+    assert annotation["keypoints"][:6] == [0, 0, 0, 40, 36, 2]
 
 
 def test_flow_leads_to_the_next_picture(stage):

@@ -5,6 +5,7 @@ import json
 import struct
 import subprocess
 import sys
+import zipfile
 
 import DracoPy
 import numpy as np
@@ -197,7 +198,7 @@ RED_ON_THE_LEFT = {
             face_values="8 0 0 1 0 1 1 0 1",
         )
     },
-    "ambient map": {"a.obj": TEXTURED_OBJ, "m.mtl": "newmtl m\nKd 1 1 1\nmap_Ka .\\Maps\\été 1.png\n"},
+    "ambient map": {"a.obj": TEXTURED_OBJ, "m.mtl": "newmtl m\nKd 1 1 1\nd 0\nmap_Ka .\\Maps\\été 1.png\n"},
     "windows": {
         "a.OBJ": "\ufeff" + TEXTURED_OBJ.replace("\n", "\r\n"),
         "M.MTL": '\ufeffnewmtl m\r\nmap_kd -s 1 1 1 "C:\\Users\\Zoé\\maps\\Été 1.png" \r\n',
@@ -294,6 +295,7 @@ BROKEN = {
     "alone.gltf": (codecs.BOM_UTF8 + b'{"buffers": [{"uri": "the%20data.bin"}]}', "the data.bin"),
     "words.fbx": (b"hello" * 20, "words.fbx"),
     "words.usdz": (b"hello", "words.usdz"),
+    "part.usda": (b'#usda 1.0\ndef "a" (references = @./gone.usda@) {}\n', "gone.usda"),
     "words.blend": (b"hello", "words.blend"),
 }
 
@@ -338,3 +340,45 @@ def test_public_models_of_every_format_load_with_their_colours(stage, public_dat
         shot = stage.shoot(stage.thing("plain", pose, asset=asset))
         on_model = shot.rgb[decoded(shot.annotations[0]["segmentation"])]
         assert (np.ptp(on_model, axis=1) > 50).mean() > 0.02, f"{name} has lost its colours"
+
+
+def test_archives_with_a_texture_of_one_name_keep_their_own(stage, tmp_path):
+    shading = """def Material "m" {
+token outputs:surface.connect = </egg/m/s.outputs:surface>
+def Shader "s" {
+uniform token info:id = "UsdPreviewSurface"
+color3f inputs:diffuseColor.connect = </egg/m/t.outputs:rgb>
+token outputs:surface
+}
+def Shader "t" {
+uniform token info:id = "UsdUVTexture"
+asset inputs:file = @tex.png@
+float3 outputs:rgb
+}
+}
+rel material:binding = </egg/m>
+}"""
+    for channel in (0, 2):
+        write_png(tmp_path / "tex.png", [[np.eye(3)[channel] * 230]])
+        with zipfile.ZipFile(tmp_path / f"{channel}.usdz", "w") as archive:
+            archive.writestr("a.usda", usda(BOX).rstrip().removesuffix("}") + shading)
+            archive.write(tmp_path / "tex.png", "tex.png")
+        thing = stage.thing("plain", at(0, 0, 2), asset=Asset(ModelFile(tmp_path / f"{channel}.usdz")))
+        middle = stage.shoot(thing).rgb[32, 32].astype(int)
+        assert middle[channel] > middle[2 - channel] + 40
+
+
+def test_a_huge_texture_still_shows(stage, tmp_path):
+    write_png(tmp_path / "wide.png", np.repeat(np.repeat(RED_THEN_BLUE, 512, axis=1), 4, axis=0))
+    (tmp_path / "a.obj").write_text(TEXTURED_OBJ)
+    (tmp_path / "m.mtl").write_text("newmtl m\nmap_Kd wide.png\n")
+    thing = stage.thing("plain", at(0, 0, 1), asset=Asset(ModelFile(tmp_path / "a.obj")))
+    assert stage.ask("survey", thing.asset).textures == (("wide.png", 8192, 4),)
+    for _ in range(2):
+        assert stage.shoot(thing).rgb[24, [19, 44]].argmax(axis=1).tolist() == [0, 2]
+
+
+def test_a_stray_vertex_does_not_change_the_unit(stage, tmp_path):
+    stray = trimesh.Trimesh([*BOX.vertices / 10, (5, 0, 0)], BOX.faces, process=False)
+    stray.export(tmp_path / "a.ply")
+    assert stage.ask("survey", Asset(ModelFile(tmp_path / "a.ply"))).metres_per_unit == 1

@@ -9,7 +9,7 @@ import pytest
 import trimesh
 from scenery import open_set, write_png
 
-from assets.finding import class_name, find_texture_sets
+from assets.finding import class_names, find_models, find_texture_sets
 from assets.sources import TextureSet
 from blender_gen.catalogue import Shelves
 
@@ -75,6 +75,13 @@ def test_libraries_mix_by_weight_not_by_size():
     )
 
 
+def test_a_large_library_is_seen_whole_but_little_at_a_time():
+    shelves, rng = Shelves([list(range(1000))], [1]), np.random.default_rng(0)
+    scenes = [{shelves.draw(rng, 0, index) for _ in range(40)} for index in range(500)]
+    assert len(set().union(*scenes[:10])) <= 120
+    assert len(set().union(*scenes)) == 1000
+
+
 def test_texture_maps_are_grouped_by_name(tmp_path):
     names = ["Wood01_1K-JPG_Color.jpg", "Wood01_1K-JPG_Roughness.jpg", "Wood01_1K-JPG_Displacement.jpg"]
     names += ["rock_diff_2k.PNG", "rock_nor_gl_2k.PNG", "holiday.jpg", "rusty_metal.jpg"]
@@ -93,10 +100,19 @@ def test_texture_maps_are_grouped_by_name(tmp_path):
     ("path", "name"),
     [
         ("a/Mug.obj", "Mug"),
+        ("mug/models/model_normalized.obj", "mug"),
+        ("mug/texturedMesh.obj", "mug"),
         ("apple/Textured.obj", "apple"),
         ("shoe/meshes/model.obj", "shoe"),
         ("cafe\u0301.ply", "café"),
     ],
 )
 def test_class_names(tmp_path, path, name):
-    assert class_name(tmp_path / path) == name
+    assert class_names([tmp_path / path]) == [name]
+
+
+def test_files_of_one_name_are_told_apart_by_their_folders_and_bare_copies_are_skipped(tmp_path):
+    for name in ("jug/scan.obj", "mug/tsdf/textured.obj", "mug/tsdf/nontextured.ply", "pot/gltf/scan.obj"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    assert class_names(find_models(tmp_path)) == ["jug", "mug", "pot"]

@@ -84,7 +84,7 @@ def test_mistakes_are_explained(trained, command, squares, tmp_path, monkeypatch
         "labels cat, dog, but the model knows" in command(*arguments, *out, "--val", other, status=2).stderr
     )
     assert not (tmp_path / "run").exists()
-    (other / "0.png").write_text("hello")
+    (other / "0.png").write_bytes((other / "0.png").read_bytes()[:500])
     assert "0.png is damaged" in command("train", "--data", other, *TINY, *out, status=2).stderr
 
 
