@@ -35,7 +35,7 @@ class TrainConfig(Settings):
     seed: Seed = 0
     batch: Annotated[int, Field(ge=1, le=256)] = 4
     crop: Annotated[int, Field(ge=64, le=2048, multiple_of=32)] = 320
-    object_size: Annotated[float, Field(ge=16, le=1024)] = 64
+    object_size: Annotated[float, Field(ge=16, le=1024)] = 80
     learning_rate: Positive = 8e-4
     backbone_learning_rate: Annotated[float, Field(ge=0)] = 2e-4
     weight_decay: Share = 0.05

@@ -88,7 +88,7 @@ def _is_file(key: Asset | Surface) -> bool:
 
 
 def _hold_decoded(image: Any) -> int:
-    """Cycles would decode a file at every render, and only copies a packed picture. Returns the bytes held."""
+    """Cycles decodes a file at every render, but only copies a packed picture. Returns the bytes held."""
     if image.source != "FILE":
         return 0
     if not image.packed_file:

@@ -42,7 +42,7 @@ class Renderer:
         # BlenderProc denoises in the compositor at top quality, which costs several times the whole render.
         bproc.renderer.set_denoiser(None)
         scene.render.use_compositing = False
-        # Persistent data saves no time when every object moves, and makes depth depend on the scenes before.
+        # Persistent data saves no time when every object moves, and its memory keeps growing.
         scene.render.use_persistent_data = False
         cycles = scene.cycles
         cycles.use_denoising = layer.cycles.use_denoising = True

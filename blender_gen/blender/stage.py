@@ -78,4 +78,6 @@ def _add(mesh: Any, name: str, look: Look) -> Any:
 
 def _set_camera(camera: Camera, near: float, far: float) -> None:
     bproc.camera.set_intrinsics_from_K_matrix(camera.K, *camera.size, clip_start=near, clip_end=far)
+    # Blender replaces a keyframe by adding the difference, so the last scene would show in the rounding.
+    bpy.context.scene.camera.animation_data_clear()
     bproc.camera.add_camera_pose(camera.pose @ _OPENCV_TO_BLENDER_CAMERA, frame=0)

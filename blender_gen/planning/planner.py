@@ -76,7 +76,7 @@ class Planner:
             return fullest
         targets, distractors = _counts(fullest)
         raise UserError(
-            f"Only {targets} targets and {distractors} distractors fitted into the view in {_ATTEMPTS} tries. "
+            f"Only {targets} targets and {distractors} distractors fitted in {_ATTEMPTS} tries. "
             f"Lower targets.count = {list(self.config.targets.count)} "
             f"or distractors.count = {list(self.config.distractors.count)}, "
             "or move the camera back with camera.distance or camera.apparent_size."

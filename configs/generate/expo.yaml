@@ -14,6 +14,6 @@ distractors:
 
 camera:
   fov: [40, 70]                # degrees across the picture's longer side
-  apparent_size: [0.11, 0.85]  # a target's longest side over the picture's; this sets the distances
+  apparent_size: [0.1, 0.8]    # a target's longest side over the picture's; this sets the distances
   elevation: [-30, 30]         # degrees above the horizon
   roll: [-15, 15]

@@ -1,6 +1,6 @@
 # For the Linemod-Occluded photos. It states only what their owner knows without labelling any.
 preset: tabletop
-images: 1000
+images: 900
 
 targets:
   count: [6, 16]
@@ -9,3 +9,6 @@ targets:
 camera:
   focal_length: 572            # pixels
   distance: [0.7, 1.3]         # metres
+
+render:
+  samples: 2                   # for twice the pictures in the time

@@ -2,7 +2,7 @@
 images: 2000
 size: 640x480
 placement: resting
-occlusion: [0.1, 0.6]          # drawn per image: the chance that a tall object is put before a target
+occlusion: [0.2, 0.9]          # drawn per image: the chance that a tall object is put before a target
 
 targets:
   count: [4, 14]

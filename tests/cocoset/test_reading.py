@@ -50,7 +50,7 @@ def test_names_stay_as_typed_and_empty_sections_change_nothing(tmp_path):
     (tmp_path / "c.yaml").write_text(f"{models}\nseed: 010\ndistort:\ncamera:\nlighting:\n")
     config = load_config(tmp_path / "c.yaml", {})
     assert [model.name for model in config.models] == ["0042", "1.10"]
-    assert (config.seed, config.models[0].units, config.camera.apparent_size) == (10, 0.001, (0.11, 0.85))
+    assert (config.seed, config.models[0].units, config.camera.apparent_size) == (10, 0.001, (0.1, 0.8))
     assert config.distort is not None
 
 
