@@ -4,6 +4,7 @@ import os
 import re
 import unicodedata
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from pathlib import Path, PureWindowsPath
 
 from assets.limits import MAX_TEXTURE_SIDE
@@ -91,13 +92,14 @@ def locate(reference: str, owner: Path) -> Path | None:
     return next(filter(None, (_walk(folder, tail) for tail in tails)), None)
 
 
-def require(reference: str, owner: Path, what: str = "texture") -> Path:
-    found = locate(reference, owner)
-    if found is None:
+def require(references: Iterable[str], owner: Path, what: str = "texture") -> dict[str, Path]:
+    """Each reference's file, or an error that names all that are missing."""
+    found = {reference: locate(reference, owner) for reference in references}
+    if missing := [f"'{reference}'" for reference, file in found.items() if file is None]:
         raise UserError(
-            f"{owner} names the {what} '{reference}', which is missing. Put it in {owner.parent}."
+            f"{owner} needs the {what} {', '.join(missing)}, missing from {owner.parent}. Put it there."
         )
-    return found
+    return {reference: file for reference, file in found.items() if file}
 
 
 def check_picture_header(path: Path) -> None:

@@ -62,7 +62,7 @@ def run() -> dict[str, Any]:
             "{bar:>6.2f}".format(**row)
             + ("" if row["met"] else "  missed")
         )
-    return {"rows": rows, "met": all(row["met"] for row in rows)}
+    return {"distortions": rows}
 
 
 def _measure(races: list[Race]) -> list[dict[str, Any]]:

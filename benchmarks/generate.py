@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks import scenes
-from blender_gen.catalogue import digest
-from cocoset.files import read_json
+from cocoset.files import digest, read_json
 from cocoset.images import read_array, read_picture
 
 _ROOT = Path(__file__).parent.parent

@@ -1,7 +1,6 @@
 """The targets and the user's assets that a config stands for, found on disk."""
 
-import hashlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -129,15 +128,6 @@ def build_catalogue(config: GenerateConfig) -> Catalogue:
     for picture in catalogue.pictures():
         finding.check_picture_header(finding.find_files(picture, PICTURE_SUFFIXES, "a picture")[0])
     return catalogue
-
-
-def digest(files: Iterable[Path]) -> str:
-    """Of the files' contents alone, so that moving them does not make another dataset."""
-    combined = hashlib.sha256()
-    for path in files:
-        with path.open("rb") as file:
-            combined.update(hashlib.file_digest(file, "sha256").digest())
-    return combined.hexdigest()
 
 
 def _targets(entry: Target, config: GenerateConfig) -> list[TargetModel]:

@@ -8,19 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from assets.sources import Asset, ModelFile
-from blender_gen.catalogue import Catalogue, build_catalogue, digest
+from blender_gen.catalogue import Catalogue, build_catalogue
 from blender_gen.config import GenerateConfig
 from blender_gen.labels.annotations import categories
 from blender_gen.lens import make_lens
 from blender_gen.placements import PLACEMENTS
 from blender_gen.pool import Failure, Runner, Task
 from blender_gen.survey import Survey
-from cocoset.coco import ANNOTATIONS
 from cocoset.errors import JobError, UserError
-from cocoset.files import check_writable
+from cocoset.files import check_writable, digest
 from cocoset.progress import progress_bar
 from cocoset.seeds import stream
-from cocoset.store import Store, open_store
+from cocoset.store import ANNOTATIONS, Store, open_store
 
 OpenRunner = Callable[[GenerateConfig, Catalogue], AbstractContextManager[Runner]]
 

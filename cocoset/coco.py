@@ -1,52 +1,21 @@
 """Reading any COCO dataset, ours or a labelling tool's."""
 
-from dataclasses import dataclass
+import codecs
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
+
+import ijson
 
 from cocoset import masks
 from cocoset.errors import UserError
-from cocoset.files import read_json
-from cocoset.images import Picture, displayed_size, read_picture
-
-ANNOTATIONS = "coco_annotations.json"
-
-
-@dataclass(frozen=True)
-class Sample:
-    """One image's COCO entry and its annotations, each with `bbox`, `area` and `iscrowd`."""
-
-    folder: Path
-    image: dict[str, Any]
-    annotations: list[dict[str, Any]]
-
-    def file(self, key: str = "file_name") -> Path | None:
-        """The file that the entry names under `key`, such as `depth_file`."""
-        name = self.image.get(key)
-        return self.folder / name.replace("\\", "/") if name else None
-
-    def picture(self, undistorted: bool = False) -> Picture:
-        """`undistorted` takes the clean render, where the dataset has one."""
-        path = (undistorted and self.file("render_file")) or self.file()
-        assert path is not None
-        picture = read_picture(path)
-        self._check_size(path, picture.shape[1], picture.shape[0])
-        return picture
-
-    def check_header(self) -> None:
-        """Find most of what `picture` would refuse, without decoding it."""
-        for path in filter(None, (self.file(), self.file("render_file"))):
-            self._check_size(path, *displayed_size(path))
-
-    def _check_size(self, path: Path, width: int, height: int) -> None:
-        if (width, height) != (self.image["width"], self.image["height"]):
-            raise UserError(
-                f"{path} is displayed at {width}x{height}, but its labels are for "
-                f"{self.image['width']}x{self.image['height']}. Export the labels again from this file."
-            )
-
-    def rle(self, annotation: dict[str, Any]) -> masks.Rle | None:
-        return masks.to_rle(annotation.get("segmentation"), self.image["height"], self.image["width"])
+from cocoset.samples import Sample, Spool
+from cocoset.store import ANNOTATIONS, MANIFEST
 
 
 @dataclass(frozen=True)
@@ -55,7 +24,7 @@ class Dataset:
     """The COCO file."""
     header: dict[str, Any]
     """All of that file but its images and annotations."""
-    samples: list[Sample]
+    samples: Sequence[Sample]
 
     @property
     def class_names(self) -> dict[int, str]:
@@ -63,24 +32,41 @@ class Dataset:
 
 
 def read_dataset(source: Path) -> Dataset:
-    """Read a COCO file, or the one in a folder."""
+    """Read a COCO file, or the one in a folder, into memory."""
+    dataset = spool_dataset(source)
+    return replace(dataset, samples=list(dataset.samples))
+
+
+def spool_dataset(source: Path) -> Dataset:
+    """The same with its samples left on disk, so that memory does not grow with their number."""
     path = _coco_file(source)
-    document = read_json(path)
     try:
-        samples = _samples(document, path)
-        header = {key: value for key, value in document.items() if key not in ("images", "annotations")}
-        dataset = Dataset(path, header, samples)
-        used = {annotation["category_id"] for sample in samples for annotation in sample.annotations}
-        unknown = used - dataset.class_names.keys()
+        with _opened(path) as file:
+            keys = [value for prefix, event, value in ijson.parse(file) if event == "map_key" and not prefix]
+        header = {key: next(members(path, key)) for key in keys if key not in ("images", "annotations")}
+        known = Dataset(path, header, []).class_names
+        return Dataset(path, header, _samples(path, known))
     except KeyError as error:
         raise UserError(f"{path} is not a COCO dataset: it lacks the key {error} somewhere.") from None
-    except (TypeError, ValueError, AttributeError) as error:
+    except (TypeError, ValueError, AttributeError, OverflowError, sqlite3.ProgrammingError) as error:
         raise UserError(f"{path} is not a COCO dataset: {error}.") from None
-    if unknown:
-        raise UserError(f"{path}: category_id {unknown.pop()!r} is not listed under `categories`.")
-    if not samples:
-        raise UserError(f"{path} lists no images.")
-    return dataset
+
+
+def members(path: Path, place: str) -> Iterator[Any]:
+    """The values at one place in a JSON file, such as `images.item`, one at a time."""
+    with _opened(path) as file:
+        yield from ijson.items(file, place, use_float=True)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    try:
+        with path.open("rb") as file:
+            text = codecs.EncodedFile(file, "utf-8", json.detect_encoding(file.peek(4)[:4]))
+            # Offered `readinto` too, ijson would take the bytes of the file underneath.
+            yield SimpleNamespace(read=text.read)
+    except (OSError, UnicodeError, ijson.JSONError) as error:
+        raise UserError(f"{path} cannot be read as JSON: {str(error).strip()}") from None
 
 
 def _coco_file(source: Path) -> Path:
@@ -90,7 +76,7 @@ def _coco_file(source: Path) -> Path:
         return source
     if (source / ANNOTATIONS).exists():
         return source / ANNOTATIONS
-    if (source / "dataset.json").exists():
+    if (source / MANIFEST).exists():
         raise UserError(f"{source} is unfinished. Repeat the command that was writing it.")
     candidates = [*source.glob("[!.]*"), *source.glob("annotations/[!.]*")]
     found = sorted(path for path in candidates if path.suffix.lower() == ".json")
@@ -108,24 +94,29 @@ def _picture_folder(path: Path, first_name: str) -> Path:
     return next((each for each in folders if (each / first_name.replace("\\", "/")).is_file()), path.parent)
 
 
-def _samples(document: dict[str, Any], path: Path) -> list[Sample]:
-    samples: dict[Any, Sample] = {}
-    folder = _picture_folder(path, document["images"][0]["file_name"]) if document["images"] else path.parent
-    for image in document["images"]:
+def _samples(path: Path, class_names: dict[int, str]) -> Spool:
+    first = next(members(path, "images.item"), None)
+    if first is None:
+        raise UserError(f"{path} lists no images.")
+    folder = _picture_folder(path, first["file_name"])
+    spool = Spool(folder)
+    for image in members(path, "images.item"):
         image.update(width=int(image["width"]), height=int(image["height"]))
-        sample = Sample(folder, image, [])
-        file = sample.file()
+        file = Sample(folder, image, []).file()
         if file is None or not file.is_file():
             raise UserError(f"{path}: the image {image['file_name']} is missing from {folder}.")
-        if samples.setdefault(image["id"], sample) is not sample:
+        if spool.bare(image["id"]):
             raise UserError(f"{path}: two images have the id {image['id']!r}.")
-    for annotation in document.get("annotations", []):
-        if annotation["image_id"] not in samples:
+        spool.add_image(image)
+    for annotation in members(path, "annotations.item"):
+        sample = spool.bare(annotation["image_id"])
+        if sample is None:
             raise UserError(f"{path}: image_id {annotation['image_id']!r} is not listed under `images`.")
-        sample = samples[annotation["image_id"]]
+        if annotation["category_id"] not in class_names:
+            raise UserError(f"{path}: category_id {annotation['category_id']!r} is not under `categories`.")
         _complete(annotation, sample, path)
-        sample.annotations.append(annotation)
-    return list(samples.values())
+        spool.add_annotation(annotation)
+    return spool
 
 
 def _complete(annotation: dict[str, Any], sample: Sample, path: Path) -> None:

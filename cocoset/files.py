@@ -1,9 +1,10 @@
 """Whole-or-nothing writes, and folders that can take them."""
 
+import hashlib
 import json
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -38,6 +39,15 @@ def read_json(path: Path) -> Any:
         return json.loads(path.read_bytes())
     except (OSError, ValueError) as error:
         raise UserError(f"{path} cannot be read as JSON: {error}") from None
+
+
+def digest(files: Iterable[Path]) -> str:
+    """Of the files' contents alone, so that moving them does not make another dataset."""
+    combined = hashlib.sha256()
+    for path in files:
+        with path.open("rb") as file:
+            combined.update(hashlib.file_digest(file, "sha256").digest())
+    return combined.hexdigest()
 
 
 def check_writable(folder: Path) -> None:

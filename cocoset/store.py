@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cocoset.coco import ANNOTATIONS
 from cocoset.errors import UserError
 from cocoset.files import PARTIAL, atomic, make_writable_folder, read_json, write_json
 
 FORMAT_VERSION = 1
 GENERATOR_VERSION = "0.1.0"
 MANIFEST = "dataset.json"
+ANNOTATIONS = "coco_annotations.json"
 
 
 @dataclass(frozen=True)

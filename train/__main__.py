@@ -1,4 +1,4 @@
-"""Where the command line's requests arrive: python -P -m train JSON"""
+"""Where the command line's requests arrive: python -P -m train < JSON"""
 
 import json
 import signal
@@ -31,6 +31,10 @@ def serve(request: dict[str, Any]) -> None:
         from train.evaluate import evaluate
 
         evaluate(Path(request["run"]), Path(request["dataset"]), optional_path("json"))
+    elif request["command"] == "depth":
+        from train.depth import estimate
+
+        estimate(request["model"], Path(request["listing"]))
     else:
         from train.predict import predict
 
@@ -41,4 +45,4 @@ if __name__ == "__main__":
     # detectron2 uses much that torch has deprecated, and users can do nothing about it.
     warnings.filterwarnings("ignore", module="torch|detectron2|timm|fvcore|pycocotools")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.exit(exit_status(lambda: serve(json.loads(sys.argv[1]))))
+    sys.exit(exit_status(lambda: serve(json.load(sys.stdin))))

@@ -10,8 +10,8 @@ from detectron2.structures import Boxes, Instances
 from numpy.typing import NDArray
 
 from cocoset import masks
-from cocoset.coco import Sample
 from cocoset.images import Picture, read_array
+from cocoset.samples import Sample
 from cocoset.seeds import stream
 from distort.config import Scene
 from distort.context import Context, SceneObject

@@ -1,17 +1,15 @@
 """Monocular depth for photos that have none, written as files of relative inverse depth."""
 
-import json
-import sys
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL import Image
-from tqdm import tqdm
 
-from cocoset.errors import UserError, exit_status
+from cocoset.errors import UserError
 from cocoset.files import read_json
 from cocoset.images import read_picture, write_depth
+from cocoset.progress import progress_bar
 
 _DISTANCE_MODELS = ("zoedepth", "glpn", "depth_pro")
 """These predict distance. DPT and Depth Anything predict its inverse, unless their config says otherwise."""
@@ -24,11 +22,16 @@ def estimate(model: str, listing: Path) -> None:
     distance = (
         config.model_type in _DISTANCE_MODELS or getattr(config, "depth_estimation_type", "") == "metric"
     )
-    for picture, output in tqdm(read_json(listing), "depth", unit="image", disable=None):
-        predicted = estimator(Image.fromarray(read_picture(Path(picture))))["predicted_depth"].float().numpy()
-        # Bicubic enlargement overshoots below 0 beside the sky.
-        values = 1 / np.maximum(predicted, 1e-3) if distance else np.maximum(predicted, 0)
-        write_depth(Path(output), values)
+    pairs = read_json(listing)
+    with progress_bar("Estimating depth", len(pairs)) as bar:
+        for picture, output in pairs:
+            predicted = (
+                estimator(Image.fromarray(read_picture(Path(picture))))["predicted_depth"].float().numpy()
+            )
+            # Bicubic enlargement overshoots below 0 beside the sky.
+            values = 1 / np.maximum(predicted, 1e-3) if distance else np.maximum(predicted, 0)
+            write_depth(Path(output), values)
+            bar.update()
 
 
 def _load(model: str) -> Any:
@@ -41,8 +44,3 @@ def _load(model: str) -> Any:
             f"--depth-model {model} cannot be loaded: {str(error).splitlines()[0]}\n"
             "Name a depth-estimation model on the Hugging Face hub, or a folder that holds one."
         ) from None
-
-
-if __name__ == "__main__":
-    request = json.loads(sys.argv[1])
-    sys.exit(exit_status(lambda: estimate(request["model"], Path(request["listing"]))))

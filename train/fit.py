@@ -1,6 +1,5 @@
 """The `train` job."""
 
-import hashlib
 import sys
 from functools import partial
 from pathlib import Path
@@ -11,7 +10,7 @@ import torch
 
 from cocoset.coco import Dataset, read_dataset
 from cocoset.errors import UserError
-from cocoset.files import check_writable
+from cocoset.files import check_writable, digest
 from cocoset.store import claim_folder
 from train import runs
 from train.backbone import STRIDES
@@ -56,8 +55,8 @@ def fit(
 
     identity = {
         **config.model_dump(mode="json"),
-        "data": [_digest(dataset) for dataset in synthetic_sets],
-        "real": [_digest(dataset) for dataset in real_sets],
+        "data": [digest([dataset.path]) for dataset in synthetic_sets],
+        "real": [digest([dataset.path]) for dataset in real_sets],
     }
     details = {
         "model": spec.model_dump(mode="json"),
@@ -96,8 +95,3 @@ def fit_to_data(config: TrainConfig, datasets: list[Dataset], classes: list[str]
     return ModelSpec(
         network=config.network, classes=classes, working_side=round(working_side, 1), anchor_sizes=anchors
     )
-
-
-def _digest(dataset: Dataset) -> str:
-    with dataset.path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -8,11 +8,11 @@ from cocoset.files import files_under, write_json
 from cocoset.images import PICTURE_SUFFIXES, read_picture, write_picture
 from cocoset.overlay import Outline, draw_overlay
 from cocoset.progress import progress_bar
-from cocoset.store import claim_folder
+from cocoset.store import MANIFEST, claim_folder
 from train.detector import Detector
 
 PREDICTIONS = "predictions.json"
-_MANIFEST = ".predict.json"
+_MARK = ".predict.json"
 
 
 def predict(run: Path, sources: list[Path], out: Path, min_score: float) -> None:
@@ -20,7 +20,7 @@ def predict(run: Path, sources: list[Path], out: Path, min_score: float) -> None
     detector = Detector(run)
     classes, results, unreadable = detector.spec.classes, [], []
     # The manifest marks the folder as ours, so that overlays never replace anyone's photos.
-    with claim_folder(out, _MANIFEST, {}, {}), progress_bar("Predicting", len(overlays), leave=False) as bar:
+    with claim_folder(out, _MARK, {}, {}), progress_bar("Predicting", len(overlays), leave=False) as bar:
         for name, path in overlays.items():
             bar.update()
             try:
@@ -65,7 +65,7 @@ def _overlay_names(sources: list[Path], out: Path) -> dict[Path, Path]:
         if source.resolve().is_relative_to(out.resolve()):
             raise UserError(f"{source} lies in --out {out}. Choose another folder for the overlays.")
         # A dataset's other folders hold depth and ids.
-        folder = source / "images" if (source / "dataset.json").exists() else source
+        folder = source / "images" if (source / MANIFEST).exists() else source
         paths = files_under(folder, PICTURE_SUFFIXES) if folder.is_dir() else [source]
         for path in (path for path in paths if not path.resolve().is_relative_to(out.resolve())):
             first = name = (path.relative_to(folder) if folder.is_dir() else Path(path.name)).with_suffix(

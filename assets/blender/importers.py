@@ -32,12 +32,14 @@ class Conventions:
     files: list[Path] = field(default_factory=list)
     """Others that it is made of, besides the pictures that Blender opens."""
     keeps_materials: bool = True
+    colours_bypass_materials: bool = False
+    """Whether its materials know nothing of its vertex colours, which should show all the same."""
 
 
 def _obj(path: Path, scratch: Path, with_materials: bool) -> Conventions:
     clean, libraries = wavefront.restate(path, scratch, with_materials)
     bpy.ops.wm.obj_import(filepath=str(clean), use_split_groups=True, validate_meshes=True, **_KEEP_AXES)
-    return Conventions("y", files=libraries, keeps_materials=bool(libraries))
+    return Conventions("y", files=libraries, keeps_materials=bool(libraries), colours_bypass_materials=True)
 
 
 def _ply(path: Path, scratch: Path, with_materials: bool) -> Conventions:
@@ -91,7 +93,7 @@ def _fbx(path: Path, _scratch: Path, _: bool) -> Conventions:
     return Conventions(axes_up[settings.get(b"UpAxis", 1)], True, unit, Matrix.Scale(1 / unit, 4))
 
 
-def _usd(path: Path, scratch: Path, _: bool) -> Conventions:
+def _usd(path: Path, _scratch: Path, _: bool) -> Conventions:
     unit, up, layers = usd.read_conventions(path)
     skipped = dict.fromkeys(("import_cameras", "import_lights", "import_volumes", "import_proxy"), False)
     bpy.ops.wm.usd_import(

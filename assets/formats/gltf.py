@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assets.finding import require
+from assets.limits import check_triangles
 
 _DRACO = "KHR_draco_mesh_compression"
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
@@ -24,19 +25,25 @@ def restate(path: Path, scratch: Path, with_materials: bool) -> tuple[Path, list
         for key in ("images", "textures"):
             document.pop(key, None)
         document["materials"] = [{} for _ in document.get("materials", [])]
-    buffers = []
-    for key, what in (("buffers", "buffer"), ("images", "texture")):
-        for entry in document.get(key, []):
-            if not entry.get("uri", "data:").startswith("data:"):
-                file = require(unquote(entry["uri"]), path, what).resolve()
-                entry["uri"] = quote(str(file))
-                buffers += [file] * (key == "buffers")
-    _decode_draco(document, tail[8:])
+    buffers = _point_at_files(document.get("buffers", []), path, "buffer")
+    _point_at_files(document.get("images", []), path, "texture")
+    primitives = [primitive for mesh in document.get("meshes", []) for primitive in mesh["primitives"]]
+    corners = (each.get("indices", each["attributes"].get("POSITION")) for each in primitives)
+    check_triangles(path, sum(document["accessors"][n]["count"] for n in corners if n is not None) // 3)
+    _decode_draco(document, primitives, tail[8:])
     text = json.dumps(document).encode()
     text += b" " * (-len(text) % 4)
     header = struct.pack("<4sIII4s", b"glTF", 2, 20 + len(text) + len(tail), len(text), b"JSON")
     (scratch / "model.glb").write_bytes(header + text + tail)
     return scratch / "model.glb", buffers
+
+
+def _point_at_files(entries: list[Any], path: Path, what: str) -> list[Path]:
+    external = [entry for entry in entries if not entry.get("uri", "data:").startswith("data:")]
+    files = require((unquote(entry["uri"]) for entry in external), path, what)
+    for entry in external:
+        entry["uri"] = quote(str(files[unquote(entry["uri"])].resolve()))
+    return list(files.values())
 
 
 def _split(content: bytes) -> tuple[dict[str, Any], bytes]:
@@ -49,8 +56,8 @@ def _split(content: bytes) -> tuple[dict[str, Any], bytes]:
     return json.loads(content[20 : 20 + length]), content[20 + length : total]
 
 
-def _decode_draco(document: dict[str, Any], embedded: bytes) -> None:
-    for primitive in (primitive for mesh in document.get("meshes", []) for primitive in mesh["primitives"]):
+def _decode_draco(document: dict[str, Any], primitives: list[Any], embedded: bytes) -> None:
+    for primitive in primitives:
         if draco := primitive.get("extensions", {}).pop(_DRACO, None):
             mesh = DracoPy.decode(_view_bytes(document, draco["bufferView"], embedded))
             indices = {"componentType": 5125, "type": "SCALAR"}

@@ -40,7 +40,7 @@ def open_ply(path: Path, with_materials: bool) -> Ply:
     check_triangles(path, int(faces[1]))
     names = re.findall(rb"comment\s+TextureFile\s+([^\r\n]+)", header, re.I) if with_materials else []
     odd_colours = b"diffuse_red" in header or re.search(rb"\sred\s", header[faces.end() :])
-    textures = [require(os.fsdecode(name), path) for name in names]
+    textures = list(require(map(os.fsdecode, names), path).values())
     return Ply(path, content, textures, bool(textures or odd_colours))
 
 

@@ -6,17 +6,19 @@ import re
 from pathlib import Path
 
 from assets.finding import locate, require
+from assets.limits import check_triangles
 
 _MTLLIB = re.compile(rb"^[ \t]*mtllib[ \t]+([^\r\n]*)", re.M)
 _MAPS = ("map_Kd", "map_Ka", "map_Ks", "map_Ke", "map_Ns", "map_d", "map_Pr", "map_Pm", "map_Bump")
 _KEYWORDS = {word.lower(): word for word in (*_MAPS, "Kd", "Ka", "Ks", "Ke", "Ns", "Ni", "newmtl")}
 _KEYWORDS |= {"bump": "map_Bump", "norm": "map_Bump"}
-_OPTIONS = re.compile(r"((?:-[a-z]+(?:\s+(?:[-+.\d]+|on|off|[rgbmlz])(?=\s))+\s+)*)(.*)")
+_OPTIONS = re.compile(r"^((?:-[a-z]+(?:\s+(?:[-+.\d]+|on|off|[rgbmlz])(?=\s))+\s+)*)")
 
 
 def restate(path: Path, scratch: Path, with_materials: bool) -> tuple[Path, list[Path]]:
     """A clean copy in `scratch`, and the MTL files that went into it."""
     content = _unix_text(path)
+    check_triangles(path, content.count(b"\nf "))
     names = dict.fromkeys(os.fsdecode(name).strip() for name in _MTLLIB.findall(content))
     libraries = [file for name in names if name and with_materials for file in _libraries(name, path)]
     statements = [statement for library in libraries for statement in _statements(library, scratch)]
@@ -33,7 +35,9 @@ def _libraries(statement: str, model: Path) -> list[Path]:
     """`mtllib a b.mtl` is one name with a space; `mtllib a.mtl b.mtl` is two. Renaming leaves a stale one."""
     names = re.split(r"(?<=\.mtl)\s+", statement, flags=re.I)
     twin = locate(f"{model.stem}.mtl", model) if len(names) == 1 else None
-    return [locate(name, model) or twin or require(name, model, "material file") for name in names]
+    if twin and not locate(statement, model):
+        return [twin]
+    return list(require(names, model, "material file").values())
 
 
 def _statements(library: Path, scratch: Path) -> list[str]:
@@ -45,15 +49,17 @@ def _statements(library: Path, scratch: Path) -> list[str]:
                 materials.append({})
             if keyword in _MAPS or not keyword.startswith(("#", "map_", "refl", "disp", "decal")):
                 materials[-1][keyword] = words[1]
-    statements = []
     for material in materials[1:]:
         if ambient := material.pop("map_Ka", None):
             material.setdefault("map_Kd", ambient)
         # Some exporters write opacity backwards, and nobody wants an invisible object.
         if re.fullmatch(r"[0.]+", material.get("d", "")):
             del material["d"]
-        for keyword, value in material.items():
-            if keyword in _MAPS and (match := _OPTIONS.fullmatch(value)):
-                value = match[1] + os.path.relpath(require(match[2], library).resolve(), scratch.resolve())
-            statements.append(f"{keyword} {value}")
-    return statements
+    statements = [statement for material in materials[1:] for statement in material.items()]
+    maps = {value: _OPTIONS.split(value, maxsplit=1)[1:] for keyword, value in statements if keyword in _MAPS}
+    files = require((name for _, name in maps.values()), library)
+    restated = {
+        value: options + os.path.relpath(files[name].resolve(), scratch.resolve())
+        for value, (options, name) in maps.items()
+    }
+    return [f"{keyword} {restated[value] if keyword in _MAPS else value}" for keyword, value in statements]

@@ -32,6 +32,8 @@ def settle(plan: ScenePlan, shape_of: ShapeOf) -> ScenePlan:
         np.median([shape.longest * thing.scale for shape, thing in zip(shapes, plan.objects, strict=True)])
     )
     scene = bpy.context.scene
+    # Importing an FBX file changes the frame rate.
+    scene.render.fps, scene.render.fps_base = 24, 1
     bpy.ops.rigidbody.world_add()
     world = scene.rigidbody_world
     world.collection = bpy.data.collections.new("bodies")

@@ -9,7 +9,7 @@ from blender_gen.blender.physics import settle
 from blender_gen.blender.renderer import Renderer
 from blender_gen.blender.stage import Stage
 from blender_gen.blender.world import measure_hdri
-from blender_gen.catalogue import Catalogue, digest
+from blender_gen.catalogue import Catalogue
 from blender_gen.config import GenerateConfig
 from blender_gen.frame import Frame
 from blender_gen.labels.annotations import Annotator
@@ -19,6 +19,7 @@ from blender_gen.planning.planner import Planner
 from blender_gen.survey import Survey
 from blender_gen.turntable import turntable
 from blender_gen.writer import Writer
+from cocoset.files import digest
 from cocoset.images import Picture, read_array, write_picture
 from cocoset.store import Store
 

@@ -40,6 +40,6 @@ def run(args: argparse.Namespace) -> None:
     config = load_settings(JobConfig, "distort", args.config, "default", overrides)
 
     def estimate(model: str, listing: Path) -> None:
-        run_in_train_env("train.depth", {"model": model, "listing": str(listing)})
+        run_in_train_env("depth", {"model": model, "listing": str(listing)})
 
     distort_dataset(args.dataset, args.out, config, estimate, args.workers)

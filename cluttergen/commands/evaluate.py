@@ -13,4 +13,4 @@ def run(args: argparse.Namespace) -> None:
     from cluttergen.training import run_in_train_env
 
     request = {"run": args.run_folder, "dataset": args.dataset, "json": args.json}
-    run_in_train_env("train", {"command": "evaluate", **request})
+    run_in_train_env("evaluate", request)

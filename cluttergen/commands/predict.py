@@ -20,4 +20,4 @@ def run(args: argparse.Namespace) -> None:
     if not 0 <= args.min_score <= 1:
         raise UserError(f"--min-score {args.min_score}: use a number from 0 to 1.")
     request = {"run": args.run_folder, "images": args.images, "out": args.out, "min_score": args.min_score}
-    run_in_train_env("train", {"command": "predict", **request})
+    run_in_train_env("predict", request)

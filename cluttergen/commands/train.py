@@ -21,4 +21,4 @@ def run(args: argparse.Namespace) -> None:
 
     request = {key: getattr(args, key) for key in ("config", "data", "real", "val", "out")}
     overrides = parse_assignments(args.set, minutes=args.minutes, seed=args.seed)
-    run_in_train_env("train", {"command": "train", **request, "overrides": overrides})
+    run_in_train_env("train", {**request, "overrides": overrides})

@@ -10,10 +10,10 @@ import cv2
 import numpy as np
 from pydantic import Field
 
-from cocoset.coco import Sample
 from cocoset.errors import UserError
 from cocoset.files import files_under
 from cocoset.images import read_array
+from cocoset.samples import Sample
 from cocoset.settings import Settings, UserPath
 from distort.depth import Depth, from_inverse
 from distort.pixels import Array

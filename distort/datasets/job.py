@@ -1,18 +1,17 @@
 """The `distort` job: check everything, distort what is missing, assemble the COCO file."""
 
-import hashlib
 import shutil
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from tqdm import tqdm
-
-from cocoset.coco import ANNOTATIONS, Dataset, Sample, read_dataset
+from cocoset.coco import Dataset, members, spool_dataset
 from cocoset.errors import UserError
-from cocoset.files import read_json, write_json
+from cocoset.files import digest, write_json
+from cocoset.progress import progress_bar
+from cocoset.samples import Sample
 from cocoset.settings import Seed
-from cocoset.store import MANIFEST, Store, open_store
+from cocoset.store import ANNOTATIONS, MANIFEST, Store, open_store
 from distort.config import DistortConfig, Scene
 from distort.datasets.depth_files import DepthFile, DepthOptions, find_depth
 from distort.datasets.samples import object_annotations, read_context
@@ -48,7 +47,7 @@ def distort_dataset(
 ) -> None:
     if workers is not None and not 1 <= workers <= _MAX_WORKERS:
         raise UserError(f"--workers {workers}: give a number from 1 to {_MAX_WORKERS}.")
-    dataset, out = read_dataset(source.absolute()), out.absolute()
+    dataset, out = spool_dataset(source.absolute()), out.absolute()
     for folder in filter(None, (dataset.path.parent, dataset.samples[0].folder, config.depth.folder)):
         if out.resolve().is_relative_to(folder.resolve()):
             raise UserError(
@@ -57,15 +56,13 @@ def distort_dataset(
     tasks = _Tasks(dataset, config, out / _ESTIMATES)
     _check(tasks, config, out / _ESTIMATES)
     _warn(dataset, tasks, config)
-    with dataset.path.open("rb") as file:
-        labels = hashlib.file_digest(file, "sha256").hexdigest()
-    identity = {"source_sha256": labels, **config.model_dump(mode="json")}
+    identity = {"source": digest([dataset.path]), **config.model_dump(mode="json")}
     with open_store(out, identity, {"source": str(dataset.path)}) as store:
         done = store.completed()
         missing = sum(index not in done for index in tasks.indices)
         if config.depth.model:
             _estimate(tasks.excluding(done), config.depth.model, out / _ESTIMATES, estimate)
-        with tqdm(total=len(tasks), initial=len(tasks) - missing, unit="image", disable=None) as bar:
+        with progress_bar("Distorting", len(tasks), len(tasks) - missing) as bar:
             for _ in commit_all(tasks.excluding(done), missing, store, workers):
                 bar.update()
         shutil.rmtree(out / _ESTIMATES, ignore_errors=True)
@@ -99,9 +96,9 @@ class _Tasks:
             yield Task(index, sample, depth, class_names, config, config.seed, config.scene)
 
 
-def _indices(samples: list[Sample]) -> list[int]:
+def _indices(samples: Sequence[Sample]) -> list[int]:
     """Renders keep their numbers, so a shard or a split gets what the whole dataset would."""
-    stems = [Path(sample.image.get("render_file") or "").stem for sample in samples]
+    stems = (Path(sample.image.get("render_file") or "").stem for sample in samples)
     numbers = [int(stem) for stem in stems if stem.isdecimal()]
     return numbers if len(set(numbers)) == len(samples) else list(range(len(samples)))
 
@@ -164,7 +161,7 @@ def _assemble(dataset: Dataset, indices: list[int], store: Store) -> None:
     for name in _SPLITS:
         split = dataset.path.with_name(name)
         if dataset.path.name == ANNOTATIONS and split.with_name(MANIFEST).exists() and split.exists():
-            ids = {image["id"] for image in read_json(split)["images"]}
+            ids = set(members(split, "images.item.id"))
             numbered = zip(indices, dataset.samples, strict=True)
             store.assemble(
                 dataset.header, [index for index, sample in numbered if sample.image["id"] in ids], name

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from cocoset import masks
-from cocoset.coco import Sample
 from cocoset.errors import UserError
+from cocoset.samples import Sample
 from distort.config import Scene
 from distort.context import Context, SceneObject
 from distort.datasets.depth_files import DepthFile

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from cocoset.coco import Sample
 from cocoset.errors import UserError
 from cocoset.files import atomic
 from cocoset.images import write_depth, write_picture
+from cocoset.samples import Sample
 from cocoset.seeds import stream
 from cocoset.store import Store
 from distort.config import DistortConfig, Scene

@@ -1,6 +1,7 @@
 """Configs, COCO files and output folders."""
 
 import json
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from PIL import Image
 
 from blender_gen.config import load_config
 from cocoset import masks
-from cocoset.coco import read_dataset
+from cocoset.coco import read_dataset, spool_dataset
 from cocoset.errors import UserError
 from cocoset.images import read_array, write_depth
 from cocoset.store import open_store
@@ -103,6 +104,28 @@ def test_pictures_are_found_in_the_folders_that_labelling_tools_use(tmp_path):
     for before, after in (("sub", "images"), ("images", "val2017")):
         (tmp_path / before).rename(tmp_path / after)
         assert read_dataset(tmp_path).samples[0].picture().shape == (10, 20, 3)
+
+
+def test_a_spooled_dataset_is_the_same_without_the_memory(tmp_path):
+    write_coco(tmp_path, [])
+    images = [{"id": f"n{n}", "file_name": "sub/a.jpg", "width": 20, "height": 10} for n in range(500)]
+    shape = {"category_id": 0, "bbox": [0, 0, 1, 1], "area": 1, "iscrowd": 0, "segmentation": [[0.5] * 60]}
+    annotations = [{"id": n, "image_id": f"n{n % 500}", **shape} for n in range(4000)]
+    document = {
+        "annotations": annotations,
+        "note": [1],
+        "images": images,
+        "categories": [{"id": 0, "name": "é"}],
+    }
+    (tmp_path / "labels.JSON").write_text(json.dumps(document, ensure_ascii=False), "utf-16")
+    tracemalloc.start()
+    dataset = spool_dataset(tmp_path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 4000 * 60 * 24 / 2, "half of what the polygons alone would take"
+    assert dataset.header == {"note": [1], "categories": document["categories"]}
+    assert [sample.image for sample in dataset.samples] == images
+    assert dataset.samples[-1].annotations == annotations[499::500]
 
 
 @given(arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=12)))

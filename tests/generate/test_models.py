@@ -320,6 +320,21 @@ def test_a_missing_or_damaged_texture_is_named(stage, tmp_path, texture, fault):
     assert stage.ask("survey", Asset(ModelFile(tmp_path / "a.obj"), repaint="all")).painted
 
 
+def test_all_missing_textures_are_named_at_once(stage, tmp_path):
+    (tmp_path / "a.obj").write_text(TEXTURED_OBJ)
+    (tmp_path / "m.mtl").write_text("newmtl m\nmap_Kd skin.jpg\nbump -bm 0.5 the dents.png\n")
+    with pytest.raises(UserError, match=r"'skin.jpg', 'the dents.png'"):
+        stage.ask("survey", Asset(ModelFile(tmp_path / "a.obj")))
+
+
+def test_an_oversized_texture_is_refused(stage, tmp_path):
+    write_png(tmp_path / "wide.png", np.zeros((1, 20_000, 3)))
+    (tmp_path / "a.obj").write_text(TEXTURED_OBJ)
+    (tmp_path / "m.mtl").write_text("newmtl m\nmap_Kd wide.png\n")
+    with pytest.raises(UserError, match="20000x1; the limit is 16384"):
+        stage.ask("survey", Asset(ModelFile(tmp_path / "a.obj")))
+
+
 def test_public_models_of_every_format_load_with_their_colours(stage, public_data):
     found = build_catalogue(load_config(None, {"models": [public_data / "models"]}))
     surveys = {target.options.path.name: stage.ask("survey", target.asset) for target in found.targets}

@@ -17,10 +17,12 @@ from torchvision.ops import roi_align
 
 from cocoset import masks
 from cocoset.coco import read_dataset
+from train import loop
 from train.classes import class_numbers
 from train.config import Network, load_config
 from train.crops import Crops, Source
 from train.detector import Detection
+from train.fit import fit
 from train.heads import IGNORED
 from train.model import ModelSpec, build_model
 from train.photometric import vary_camera, vary_targets
@@ -153,3 +155,23 @@ def test_scores_are_pycocotools_own(squares, tmp_path):
             assert [ours[kind][name] for name in ("AP", "AP50", "AP75", "AR100")] == pytest.approx(
                 expected, abs=0.01
             )
+
+
+def test_an_interrupted_run_resumes_from_its_checkpoint(squares, tmp_path, monkeypatch):
+    config = load_config(None, {"steps": 5, "batch": 1, "crop": 64, "object_size": 24})
+    data, real_step, rates = [squares(tmp_path / "data", 2)], loop.take_step, []
+
+    def step(model, optimiser, batch):
+        rates.append(optimiser.param_groups[-1]["lr"])
+        if len(rates) == 4:
+            raise KeyboardInterrupt
+        return real_step(model, optimiser, batch)
+
+    monkeypatch.setattr(loop, "take_step", step)
+    monkeypatch.setattr(loop, "_CHECKPOINT_SECONDS", 0)
+    with pytest.raises(KeyboardInterrupt):
+        fit(config, data, [], None, tmp_path / "run", 0)
+    fit(config, data, [], None, tmp_path / "run", 0)
+    # The fourth step is taken again, and then the fifth, on the way down from 30% to the end.
+    assert rates[3:] == pytest.approx(np.array([0.4, 0.4, 0.2]) / 0.7 * config.learning_rate)
+    assert {path.name for path in (tmp_path / "run").iterdir()} == {"run.json", "model.pt"}
