@@ -1,6 +1,7 @@
-"""Draws the gallery of docs/distortions.md from the last image of the 640×480 dataset in argv[1]."""
+"""Draws the gallery of docs/distortions.md from image 3 of the 640×480 dataset in argv[1]."""
 
 import sys
+from itertools import islice
 from pathlib import Path
 
 import cv2
@@ -9,11 +10,11 @@ import numpy as np
 from cluttergen.distortions import NAMES, apply, read_scenes
 
 # Tiles are cut out and not scaled, since scaling would hide noise and blur.
-CUT_OUT = np.s_[110:440, 310:540]
+CUT_OUT = np.s_[40:370, 100:330]
 
 
 def main() -> None:
-    *_, (_, picture, context) = read_scenes(sys.argv[1])
+    [(_, picture, context)] = islice(read_scenes(sys.argv[1]), 3, 4)
 
     def tile(name: str, severity: int) -> np.ndarray:
         distorted, _ = apply(picture, name, context, severity, seed=1)

@@ -30,7 +30,9 @@ def save(name: str, pictures: list[Picture], columns: int, width: int) -> None:
 def outputs(dataset: Dataset, index: int) -> list[Picture]:
     sample = dataset.samples[index]
     nearness = 1 / read_array(sample.file("depth_file"))
-    depth = cv2.applyColorMap((255 * (nearness / nearness.max()) ** 0.6).astype(np.uint8), cv2.COLORMAP_MAGMA)
+    depth = cv2.applyColorMap(
+        cv2.normalize(nearness, None, 20, 255, cv2.NORM_MINMAX, cv2.CV_8U), cv2.COLORMAP_MAGMA
+    )
     palette = np.random.default_rng(0).integers(60, 256, (2**16, 3), np.uint8)
     palette[0] = 0
     outlines = [
@@ -47,4 +49,4 @@ if __name__ == "__main__":
     datasets = {preset: rendered(preset) for preset in ("expo", "tabletop", "bin")}
     for preset, dataset in datasets.items():
         save(preset, [sample.picture(undistorted=True) for sample in dataset.samples], 3, 1920)
-    save("output", outputs(datasets["expo"], 1), 4, 2000)
+    save("output", outputs(datasets["tabletop"], 4), 4, 2000)
