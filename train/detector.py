@@ -13,6 +13,9 @@ from cocoset.images import Picture
 from train.model import mixed_precision
 from train.runs import load_model
 
+# Cameras sharpen, and in their finest detail photos differ most from the crops that the model learnt on.
+_SOFTENING_PIXELS = 1.0
+
 
 @dataclass(frozen=True)
 class Detection:
@@ -33,6 +36,7 @@ class Detector:
         scale = self.spec.working_side / np.sqrt(width * height)
         size = max(1, round(width * scale)), max(1, round(height * scale))
         resized = cv2.resize(picture, size, interpolation=cv2.INTER_AREA if scale < 0.7 else cv2.INTER_LINEAR)
+        resized = cv2.GaussianBlur(resized, (0, 0), _SOFTENING_PIXELS)
         self._model.roi_heads.box_predictor.test_score_thresh = min_score
         with mixed_precision():
             inputs = [{"image": torch.from_numpy(resized).permute(2, 0, 1)}]

@@ -78,11 +78,6 @@ class RegionHeads(StandardROIHeads):
         return scores.float(), deltas.float()
 
     def _detect(self, levels: list[torch.Tensor], proposals: list[Instances]) -> list[Instances]:
-        # A second look from the corrected box scores and fits it better than the first, from a rough one.
-        corrected = self.box_predictor.predict_boxes(self._score(levels, proposals), proposals)
-        for proposed, boxes in zip(proposals, corrected, strict=True):
-            proposed.proposal_boxes = Boxes(boxes)
-            proposed.proposal_boxes.clip(proposed.image_size)
         return list(self.box_predictor.inference(self._score(levels, proposals), proposals)[0])
 
     def _mask_loss(

@@ -9,3 +9,6 @@ distractors:
 
 camera:
   apparent_size: [0.2, 0.7]
+
+render:
+  samples: 4

@@ -17,3 +17,6 @@ camera:
   apparent_size: [0.1, 0.8]    # a target's longest side over the picture's; this sets the distances
   elevation: [-30, 30]         # degrees above the horizon
   roll: [-15, 15]
+
+render:
+  samples: 5                   # small, thin objects are mostly outline, which takes more
