@@ -2,12 +2,12 @@
 
 import argparse
 import importlib
+import pkgutil
 import signal
 import sys
 
+from cluttergen import commands
 from cocoset.errors import exit_status
-
-COMMANDS = ("demo", "check", "generate", "distort", "train", "evaluate", "predict")
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -15,7 +15,7 @@ def build_parser() -> argparse.ArgumentParser:
         "cluttergen", description="From 3D models to a detector scored on real photos."
     )
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name in COMMANDS:
+    for _, name, _ in pkgutil.iter_modules(commands.__path__):
         command = importlib.import_module(f"cluttergen.commands.{name}")
         subparser = subparsers.add_parser(name, help=command.HELP, description=command.HELP)
         command.add_arguments(subparser)
