@@ -1,147 +1,81 @@
-"""Reading any COCO dataset, ours or a labelling tool's."""
+"""Reading any dataset, ours or a labelling tool's, as COCO entries."""
 
-import codecs
-import json
-import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+import sys
+from dataclasses import replace
 from pathlib import Path
-from types import SimpleNamespace
-from typing import Any
 
-import ijson
-
-from cocoset import masks
+from cocoset.dataset import Dataset
 from cocoset.errors import UserError
-from cocoset.samples import Sample, Spool
+from cocoset.formats.coco_file import read_coco
+from cocoset.formats.json_stream import members
+from cocoset.formats.locate import choice_needed, locate
+from cocoset.formats.paths import split_named
+from cocoset.formats.yolo_labels import read_yolo
+from cocoset.formats.yolo_layout import YoloLayout
+from cocoset.samples import Spool
 from cocoset.store import ANNOTATIONS, MANIFEST
 
-
-@dataclass(frozen=True)
-class Dataset:
-    path: Path
-    """The COCO file."""
-    header: dict[str, Any]
-    """All of that file but its images and annotations."""
-    samples: Sequence[Sample]
-
-    @property
-    def class_names(self) -> dict[int, str]:
-        return {category["id"]: str(category["name"]) for category in self.header["categories"]}
+__all__ = ["Dataset", "members", "read_dataset", "spool_dataset", "spool_splits"]
 
 
-def read_dataset(source: Path) -> Dataset:
-    """Read a COCO file, or the one in a folder, into memory."""
-    dataset = spool_dataset(source)
+def read_dataset(source: Path, split: str = "train") -> Dataset:
+    """Read a COCO or YOLO dataset into memory. `split` is the one to take where a YOLO one has several."""
+    dataset = spool_dataset(source, split)
     return replace(dataset, samples=list(dataset.samples))
 
 
-def spool_dataset(source: Path) -> Dataset:
+def spool_dataset(source: Path, split: str = "train") -> Dataset:
     """The same with its samples left on disk, so that memory does not grow with their number."""
-    path = _coco_file(source)
-    try:
-        with _opened(path) as file:
-            keys = [value for prefix, event, value in ijson.parse(file) if event == "map_key" and not prefix]
-        header = {key: next(members(path, key)) for key in keys if key not in ("images", "annotations")}
-        known = Dataset(path, header, []).class_names
-        return Dataset(path, header, _samples(path, known))
-    except KeyError as error:
-        raise UserError(f"{path} is not a COCO dataset: it lacks the key {error} somewhere.") from None
-    except (TypeError, ValueError, AttributeError, OverflowError, sqlite3.ProgrammingError) as error:
-        raise UserError(f"{path} is not a COCO dataset: {error}.") from None
+    found = locate(source)
+    if isinstance(found, YoloLayout):
+        return read_yolo(found, _chosen_split(found, split))
+    if len(found) > 1:
+        raise choice_needed(source, found)
+    return read_coco(found[0])
 
 
-def members(path: Path, place: str) -> Iterator[Any]:
-    """The values at one place in a JSON file, such as `images.item`, one at a time."""
-    with _opened(path) as file:
-        yield from ijson.items(file, place, use_float=True)
+def spool_splits(source: Path) -> dict[str, Dataset]:
+    """Every split of a dataset, by name. One without splits is all `train`."""
+    found = locate(source)
+    if isinstance(found, YoloLayout):
+        names = {tuple(places): name for name, places in reversed(found.splits.items()) if places}
+        present = [name for name in found.splits if name in names.values() or name == "train"]
+        return {name: read_yolo(found, name) for name in present or found.splits}
+    if len(found) == 1:
+        return _held_apart(read_coco(found[0]))
+    files = {
+        name: path
+        for path in found
+        if (name := split_named(path.stem.rpartition("_")[2]) or split_named(path.parent.name))
+    }
+    if len(files) < len(found):
+        raise choice_needed(source, found)
+    return {name: read_coco(path) for name, path in files.items()}
 
 
-@contextmanager
-def _opened(path: Path) -> Iterator[Any]:
-    try:
-        with path.open("rb") as file:
-            text = codecs.EncodedFile(file, "utf-8", json.detect_encoding(file.peek(4)[:4]))
-            # Offered `readinto` too, ijson would take the bytes of the file underneath.
-            yield SimpleNamespace(read=text.read)
-    except (OSError, UnicodeError, ijson.JSONError) as error:
-        raise UserError(f"{path} cannot be read as JSON: {str(error).strip()}") from None
+def _chosen_split(layout: YoloLayout, wanted: str) -> str:
+    if len(layout.splits) == 1:
+        return next(iter(layout.splits))
+    others = ", ".join(str(places[0]) for name, places in layout.splits.items() if places and name != wanted)
+    if wanted not in layout.splits:
+        raise UserError(f"{layout.names_file} has no {wanted} split. Name one of these: {others}")
+    if others:
+        print(f"{layout.names_file}: reading its {wanted} split. For another, name {others}", file=sys.stderr)
+    return wanted
 
 
-def _coco_file(source: Path) -> Path:
-    if not source.exists():
-        raise UserError(f"{source} does not exist. Name a dataset's folder or its COCO JSON file.")
-    if not source.is_dir():
-        return source
-    if (source / ANNOTATIONS).exists():
-        return source / ANNOTATIONS
-    if (source / MANIFEST).exists():
-        raise UserError(f"{source} is unfinished. Repeat the command that was writing it.")
-    candidates = [*source.glob("[!.]*"), *source.glob("annotations/[!.]*")]
-    found = sorted(path for path in candidates if path.suffix.lower() == ".json")
-    if len(found) != 1:
-        names = ", ".join(str(path.relative_to(source)) for path in found) or "no JSON file"
-        raise UserError(f"{source} holds {names}. Name the COCO JSON file itself.")
-    return found[0]
-
-
-def _picture_folder(path: Path, first_name: str) -> Path:
-    """Beside the COCO file, or else where COCO itself, CVAT and FiftyOne put the pictures."""
-    above, split = path.absolute().parent.parent, path.stem.rpartition("_")[2]
-    folders = [path.parent, path.parent / "images", path.parent / "data"]
-    folders += [above / "images", above / "images" / split, above / split, above]
-    return next((each for each in folders if (each / first_name.replace("\\", "/")).is_file()), path.parent)
-
-
-def _samples(path: Path, class_names: dict[int, str]) -> Spool:
-    first = next(members(path, "images.item"), None)
-    if first is None:
-        raise UserError(f"{path} lists no images.")
-    folder = _picture_folder(path, first["file_name"])
-    spool = Spool(folder)
-    for image in members(path, "images.item"):
-        image.update(width=int(image["width"]), height=int(image["height"]))
-        file = Sample(folder, image, []).file()
-        if file is None or not file.is_file():
-            raise UserError(f"{path}: the image {image['file_name']} is missing from {folder}.")
-        if spool.bare(image["id"]):
-            raise UserError(f"{path}: two images have the id {image['id']!r}.")
-        spool.add_image(image)
-    for annotation in members(path, "annotations.item"):
-        sample = spool.bare(annotation["image_id"])
-        if sample is None:
-            raise UserError(f"{path}: image_id {annotation['image_id']!r} is not listed under `images`.")
-        if annotation["category_id"] not in class_names:
-            raise UserError(f"{path}: category_id {annotation['category_id']!r} is not under `categories`.")
-        _complete(annotation, sample, path)
-        spool.add_annotation(annotation)
-    return spool
-
-
-def _complete(annotation: dict[str, Any], sample: Sample, path: Path) -> None:
-    annotation["iscrowd"] = int(annotation.get("iscrowd") or 0)
-    segmentation = annotation.get("segmentation")
-    size = [sample.image["height"], sample.image["width"]]
-    if isinstance(segmentation, dict) and segmentation["size"] != size:
-        raise UserError(
-            f"{path}: a mask of {sample.image['file_name']} has size {segmentation['size']}, not {size}."
-        )
-    if segmentation and not isinstance(segmentation, dict) and not all(map(_is_polygon, segmentation)):
-        raise UserError(
-            f"{path}: a segmentation of {sample.image['file_name']} is neither RLE nor a list of polygons. "
-            "Write it as [[x1, y1, x2, y2, …]]."
-        )
-    derive = not annotation.get("bbox") or annotation.get("area") is None
-    rle = sample.rle(annotation) if derive else None
-    if rle and not annotation.get("bbox"):
-        annotation["bbox"] = masks.box(rle)
-    _, _, width, height = annotation["bbox"] = [float(value) for value in annotation["bbox"]]
-    if annotation.get("area") is None:
-        annotation["area"] = masks.area(rle) if rle else width * height
-    elif isinstance(annotation["area"], str):
-        annotation["area"] = float(annotation["area"])
-
-
-def _is_polygon(value: Any) -> bool:
-    return isinstance(value, list) and all(isinstance(number, int | float) for number in value)
+def _held_apart(dataset: Dataset) -> dict[str, Dataset]:
+    """The two sides of a dataset that was generated with --val-share."""
+    val_file = dataset.path.with_name("val.json")
+    if not (dataset.path.name == ANNOTATIONS and val_file.with_name(MANIFEST).exists() and val_file.exists()):
+        return {"train": dataset}
+    held_out, folder = set(members(val_file, "images.item.id")), dataset.samples[0].folder
+    sides = {
+        name: Spool(folder, (each for each in dataset.samples if (each.image["id"] in held_out) == is_val))
+        for name, is_val in (("train", False), ("val", True))
+    }
+    return {
+        name: replace(dataset, samples=samples, labels_digest=f"{dataset.fingerprint()} {name}")
+        for name, samples in sides.items()
+        if samples
+    }

@@ -41,17 +41,22 @@ def read_picture(path: Path) -> Picture:
 
 def displayed_size(path: Path) -> tuple[int, int]:
     """Width and height after any EXIF rotation, from the header alone."""
+    width, height, orientation = _header(path)
+    return (height, width) if orientation in (5, 6, 7, 8) else (width, height)
+
+
+def is_turned(path: Path) -> bool:
+    """Whether EXIF has it displayed rotated or mirrored."""
+    return _header(path)[2] in range(2, 9)
+
+
+def _header(path: Path) -> tuple[int, int, int | None]:
     Image.MAX_IMAGE_PIXELS = None
     try:
         with Image.open(path) as picture:
             # For a PNG, getexif would decode the pixels to look behind them.
-            turned = "exif" in picture.info and picture.getexif().get(ExifTags.Base.Orientation) in (
-                5,
-                6,
-                7,
-                8,
-            )
-            return (picture.height, picture.width) if turned else picture.size
+            exif = picture.getexif() if "exif" in picture.info else Image.Exif()
+            return picture.width, picture.height, exif.get(ExifTags.Base.Orientation)
     except OSError:
         raise UserError(f"{path} is damaged, or is not an image.") from None
 

@@ -20,8 +20,13 @@ def to_rle(segmentation: Any, height: int, width: int) -> Rle | None:
     if isinstance(segmentation, dict):
         plain = isinstance(segmentation["counts"], list)
         return _as_text(coco_mask.frPyObjects(segmentation, *segmentation["size"])) if plain else segmentation
-    polygons = [polygon for polygon in segmentation or [] if len(polygon) >= 6]
-    return _as_text(coco_mask.merge(coco_mask.frPyObjects(polygons, height, width))) if polygons else None
+    shapes = polygons(segmentation)
+    return _as_text(coco_mask.merge(coco_mask.frPyObjects(shapes, height, width))) if shapes else None
+
+
+def polygons(segmentation: Any) -> list[list[float]]:
+    """Those with three corners or more. RLE has none."""
+    return [each for each in segmentation if len(each) >= 6] if isinstance(segmentation, list) else []
 
 
 def decode(rle: Rle) -> Mask:

@@ -1,15 +1,14 @@
 """An image with its annotations, and a list of them that stays on disk."""
 
-import pickle
-import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 from cocoset import masks
 from cocoset.errors import UserError
 from cocoset.images import Picture, displayed_size, read_picture
+from cocoset.shelf import Shelf
 
 
 @dataclass(frozen=True)
@@ -50,37 +49,21 @@ class Sample:
 
 
 class Spool(Sequence[Sample]):
-    """Samples in a temporary database, as a COCO file lists annotations apart from their images."""
+    """Samples of one folder, kept on disk. Threads and forked children can read them at the same time."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder, self._length = folder, 0
-        # SQLite keeps a database with no name in a file, which it deletes.
-        self._database = sqlite3.connect("")
-        self._database.executescript(
-            "CREATE TABLE images (id UNIQUE, entry); CREATE TABLE annotations (image_id, entry);"
-            "CREATE INDEX by_image ON annotations (image_id)"
-        )
-
-    def add_image(self, image: dict[str, Any]) -> None:
-        self._database.execute("INSERT INTO images VALUES (?, ?)", (image["id"], pickle.dumps(image)))
-        self._length += 1
-
-    def add_annotation(self, annotation: dict[str, Any]) -> None:
-        row = annotation["image_id"], pickle.dumps(annotation)
-        self._database.execute("INSERT INTO annotations VALUES (?, ?)", row)
-
-    def bare(self, image_id: Any) -> Sample | None:
-        """The image of that id, without its annotations."""
-        images = self._entries("images WHERE id = ?", image_id)
-        return Sample(self._folder, images[0], []) if images else None
+    def __init__(self, folder: Path, samples: Iterable[Sample]) -> None:
+        self._folder, self._shelf = folder, Shelf()
+        for sample in samples:
+            self._shelf.add((sample.image, sample.annotations))
 
     def __len__(self) -> int:
-        return self._length
+        return len(self._shelf)
 
-    def __getitem__(self, position: int) -> Sample:  # type: ignore[override]
-        [image] = self._entries("images WHERE rowid = ?", range(self._length)[position] + 1)
-        return Sample(self._folder, image, self._entries("annotations WHERE image_id = ?", image["id"]))
-
-    def _entries(self, source: str, key: Any) -> list[dict[str, Any]]:
-        rows = self._database.execute(f"SELECT entry FROM {source} ORDER BY rowid", (key,))
-        return [pickle.loads(entry) for (entry,) in rows]
+    @overload
+    def __getitem__(self, position: int) -> Sample: ...
+    @overload
+    def __getitem__(self, position: slice) -> list[Sample]: ...
+    def __getitem__(self, position: int | slice) -> Sample | list[Sample]:
+        if isinstance(position, slice):
+            return [self[each] for each in range(len(self))[position]]
+        return Sample(self._folder, *self._shelf[position])

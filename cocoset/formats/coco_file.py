@@ -1,0 +1,109 @@
+"""Reading a COCO file, ours or a labelling tool's."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from cocoset import masks
+from cocoset.dataset import Dataset
+from cocoset.errors import UserError
+from cocoset.formats import label_studio
+from cocoset.formats.coco_pictures import Pictures
+from cocoset.formats.json_stream import top_level
+from cocoset.samples import Sample, Spool
+from cocoset.shelf import Shelf
+
+
+def read_coco(path: Path) -> Dataset:
+    try:
+        contents = _Contents(path)
+        if not contents.images:
+            raise UserError(f"{path} lists no images. Export the labels in the COCO format.")
+        pictures = Pictures(path, contents.images[0]["file_name"])
+        return Dataset(path, contents.header, Spool(pictures.folder, _samples(path, contents, pictures)))
+    except KeyError as error:
+        raise UserError(f"{path} is not a COCO dataset: it lacks the key {error} somewhere.") from None
+    except (TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise UserError(f"{path} is not a COCO dataset: {error}.") from None
+
+
+class _Contents:
+    """One pass over the file, whose lists may come in any order."""
+
+    def __init__(self, path: Path) -> None:
+        self.header: dict[str, Any] = {}
+        self.images, self._runs = Shelf(), Shelf()
+        self.unclaimed: dict[str, list[int]] = defaultdict(list)
+        """By image id, where its runs of annotations lie."""
+        # Ids are compared as text, since some tools quote them in one list and not in the other.
+        for image_id, entries in groupby(self._annotations(path), lambda entry: str(entry["image_id"])):
+            self.unclaimed[image_id].append(self._runs.add(list(entries)))
+
+    def _annotations(self, path: Path) -> Iterator[dict[str, Any]]:
+        for key, value in top_level(path, ("images", "annotations")):
+            if key == "annotations":
+                yield value
+            elif key == "images":
+                self.images.add(value)
+            else:
+                self.header[key] = value
+
+    def claim(self, image_id: str) -> list[dict[str, Any]]:
+        return [entry for run in self.unclaimed.pop(image_id, ()) for entry in self._runs[run]]
+
+
+def _samples(path: Path, contents: _Contents, pictures: Pictures) -> Iterator[Sample]:
+    category_ids = {str(number): number for number in Dataset(path, contents.header, []).class_names}
+    if len(category_ids) < len(contents.header["categories"]):
+        raise UserError(f"{path}: two categories have the same id. Give each its own.")
+    from_label_studio = label_studio.is_its_export(contents.header)
+    seen = set()
+    for position in range(len(contents.images)):
+        image = pictures.located(contents.images[position])
+        if (image_id := str(image["id"])) in seen:
+            raise UserError(f"{path}: two images have the id {image['id']!r}.")
+        seen.add(image_id)
+        sample = Sample(pictures.folder, image, contents.claim(image_id))
+        if from_label_studio:
+            label_studio.turn_upright(sample)
+        for annotation in sample.annotations:
+            if (category := str(annotation["category_id"])) not in category_ids:
+                raise UserError(f"{path}: category_id {category} is not under `categories`.")
+            annotation.update(image_id=image["id"], category_id=category_ids[category])
+            _complete(annotation, sample, path)
+        yield sample
+    if contents.unclaimed:
+        raise UserError(f"{path}: image_id {next(iter(contents.unclaimed))} is not listed under `images`.")
+
+
+def _complete(annotation: dict[str, Any], sample: Sample, path: Path) -> None:
+    annotation["iscrowd"] = int(annotation.get("iscrowd") or 0)
+    segmentation = annotation.get("segmentation")
+    size = [sample.image["height"], sample.image["width"]]
+    if isinstance(segmentation, dict) and segmentation:
+        if segmentation["size"] != size:
+            raise UserError(
+                f"{path}: a mask of {sample.image['file_name']} has size {segmentation['size']}, not {size}."
+            )
+    elif not all(map(_is_polygon, segmentation or ())):
+        raise UserError(
+            f"{path}: a segmentation of {sample.image['file_name']} is neither RLE nor a list of polygons. "
+            "Write it as [[x1, y1, x2, y2, …]]."
+        )
+    elif not masks.polygons(segmentation):
+        annotation.pop("segmentation", None)
+    derive = not annotation.get("bbox") or annotation.get("area") is None
+    rle = sample.rle(annotation) if derive else None
+    if rle and not annotation.get("bbox"):
+        annotation["bbox"] = masks.box(rle)
+    _, _, width, height = annotation["bbox"] = list(map(float, annotation["bbox"]))
+    if annotation.get("area") is None:
+        annotation["area"] = masks.area(rle) if rle else width * height
+    elif isinstance(annotation["area"], str):
+        annotation["area"] = float(annotation["area"])
+
+
+def _is_polygon(value: Any) -> bool:
+    return isinstance(value, list) and set(map(type, value)) <= {int, float}
