@@ -58,6 +58,8 @@ def _samples(path: Path, contents: _Contents, pictures: Pictures) -> Iterator[Sa
     category_ids = {str(number): number for number in Dataset(path, contents.header, []).class_names}
     if len(category_ids) < len(contents.header["categories"]):
         raise UserError(f"{path}: two categories have the same id. Give each its own.")
+    if any(category["name"] in (None, "") for category in contents.header["categories"]):
+        raise UserError(f"{path}: a category has no name. Give it one, as classes match by name.")
     from_label_studio = label_studio.is_its_export(contents.header)
     seen = set()
     for position in range(len(contents.images)):
@@ -72,27 +74,31 @@ def _samples(path: Path, contents: _Contents, pictures: Pictures) -> Iterator[Sa
             if (category := str(annotation["category_id"])) not in category_ids:
                 raise UserError(f"{path}: category_id {category} is not under `categories`.")
             annotation.update(image_id=image["id"], category_id=category_ids[category])
-            _complete(annotation, sample, path)
+            try:
+                _complete(annotation, sample)
+            except (KeyError, TypeError, ValueError) as error:
+                reason = f"it lacks {error}" if isinstance(error, KeyError) else error
+                raise UserError(
+                    f"{path}: an annotation of {image['file_name']} is wrong: {reason}."
+                ) from None
         yield sample
     if contents.unclaimed:
         raise UserError(f"{path}: image_id {next(iter(contents.unclaimed))} is not listed under `images`.")
 
 
-def _complete(annotation: dict[str, Any], sample: Sample, path: Path) -> None:
+def _complete(annotation: dict[str, Any], sample: Sample) -> None:
     annotation["iscrowd"] = int(annotation.get("iscrowd") or 0)
-    segmentation = annotation.get("segmentation")
-    size = [sample.image["height"], sample.image["width"]]
-    if isinstance(segmentation, dict) and segmentation:
+    segmentation = annotation.get("segmentation") or []
+    if isinstance(segmentation, dict):
+        size = [sample.image["height"], sample.image["width"]]
+        segmentation["size"] = list(map(int, segmentation["size"]))
         if segmentation["size"] != size:
-            raise UserError(
-                f"{path}: a mask of {sample.image['file_name']} has size {segmentation['size']}, not {size}."
-            )
-    elif not all(map(_is_polygon, segmentation or ())):
-        raise UserError(
-            f"{path}: a segmentation of {sample.image['file_name']} is neither RLE nor a list of polygons. "
-            "Write it as [[x1, y1, x2, y2, …]]."
-        )
-    elif not masks.polygons(segmentation):
+            raise ValueError(f"its mask has size {segmentation['size']}, not {size}")
+    elif not all(isinstance(polygon, list) for polygon in segmentation):
+        raise ValueError("its segmentation is neither RLE nor a list of polygons, [[x1, y1, x2, y2, …]]")
+    elif masks.polygons(segmentation):
+        annotation["segmentation"] = [list(map(float, polygon)) for polygon in segmentation]
+    else:
         annotation.pop("segmentation", None)
     derive = not annotation.get("bbox") or annotation.get("area") is None
     rle = sample.rle(annotation) if derive else None
@@ -103,7 +109,3 @@ def _complete(annotation: dict[str, Any], sample: Sample, path: Path) -> None:
         annotation["area"] = masks.area(rle) if rle else width * height
     elif isinstance(annotation["area"], str):
         annotation["area"] = float(annotation["area"])
-
-
-def _is_polygon(value: Any) -> bool:
-    return isinstance(value, list) and set(map(type, value)) <= {int, float}

@@ -1,5 +1,6 @@
 """Where a YOLO dataset keeps its class names and the pictures of each split."""
 
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -77,7 +78,7 @@ def _from_yaml(path: Path, folder: Path) -> YoloLayout:
     for key, value in values.items():
         places = [str(each) for each in (value if isinstance(value, list) else [value])]
         # CVAT calls a split whatever its user did.
-        name = split_named(key) or (key if str(value).endswith(".txt") else None)
+        name = split_named(key) or (re.sub(r"\W", "_", key) if str(value).endswith(".txt") else None)
         if name and places not in ([], [""], ["null"], ["~"]):
             paths = list(filter(None, map(found, places)))
             splits[name] = paths if len(paths) == len(places) else []

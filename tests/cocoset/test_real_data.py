@@ -108,6 +108,29 @@ def test_label_studios_polygons_sit_on_a_phone_photo(tmp_path):
     assert dataset.samples[1].picture().shape == (20, 40, 3)
 
 
+def test_numbers_in_quotes_are_numbers(tmp_path):
+    shape = {"segmentation": [["20", "0", "40", "0", "40", "20.0", "20", "20"]], "category_id": "0"}
+    lay_out(tmp_path, {"labels.json": coco("a.jpg", annotation=shape, size=("40", "20")), "a.jpg": None})
+    dataset = read_dataset(tmp_path)
+    assert labels(dataset) == {"a": [("bowl", RIGHT_HALF)]}
+    assert covers_the_white_half(dataset.samples[0])
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"categories": [{"id": 0, "name": None}]}, "has no name"),
+        ({"categories": [{"id": 0, "name": "a"}, {"id": 0, "name": "b"}]}, "same id"),
+        ({"annotations": {"0": []}}, "must be a list"),
+        ({"annotation": {"bbox": [0, 0, "n/a", 1]}}, "annotation of a.jpg.*n/a"),
+    ],
+)
+def test_a_bad_coco_file_is_explained(tmp_path, changes, cause):
+    lay_out(tmp_path, {"labels.json": coco("a.jpg", **changes), "a.jpg": None})
+    with pytest.raises(UserError, match=cause):
+        read_dataset(tmp_path)
+
+
 def test_roboflows_root_names_its_splits(tmp_path):
     for split in ("train", "valid", "test"):
         lay_out(tmp_path / split, {"_annotations.coco.json": coco(f"{split}.jpg"), f"{split}.jpg": None})
