@@ -1,0 +1,1 @@
+"""Rendered datasets in the format of BOP, the benchmark for object poses."""
