@@ -4,10 +4,11 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from blender_gen.devices import DEVICES
+from cocoset.workers.options import add_worker_arguments
+
 if TYPE_CHECKING:
     from blender_gen.config import GenerateConfig
-
-MAX_WORKERS = 1024
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,9 +30,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--images", type=int, metavar="N")
     add("--size", metavar="WxH")
     add("--seed", type=int, metavar="N", help="default: 0")
-    add("--workers", type=_worker_count, metavar="N", help="Blender processes (default: one per core)")
     add("--val-share", type=float, metavar="F", help="also write train.json, and val.json with this share")
     add("--no-distort", action="store_true", help="leave the pictures as rendered")
+    add("--quality", metavar="TIER", help="draft, standard (the default) or high")
+    add("--device", type=str.lower, choices=DEVICES, default="auto", help="default: a GPU if one works")
+    add("--shard", metavar="I/N", help="render only shard I of N, for `merge` to join")
+    add_worker_arguments(parser)
     add(
         "--set",
         action="append",
@@ -47,10 +51,5 @@ def config_from(args: argparse.Namespace) -> "GenerateConfig":
 
     flags = {key: getattr(args, key) for key in ("models", "images", "size", "seed", "val_share")}
     flags["distort"] = False if args.no_distort else None
+    flags["render.quality"] = args.quality
     return load_config(args.config, parse_assignments(args.set, **flags))
-
-
-def _worker_count(text: str) -> int:
-    if not text.isdigit() or not 1 <= int(text) <= MAX_WORKERS:
-        raise argparse.ArgumentTypeError(f"{text} is not a whole number from 1 to {MAX_WORKERS}")
-    return int(text)

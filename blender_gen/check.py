@@ -7,10 +7,11 @@ from typing import Any
 
 from blender_gen.config import load_config
 from blender_gen.job import checked_catalogue, survey
-from blender_gen.pool import Failure, Pool, Task
+from blender_gen.pool import open_pool
 from blender_gen.survey import Survey
 from cocoset.errors import JobError
 from cocoset.files import check_writable, make_writable_folder
+from cocoset.workers.tasks import Failure, Task
 
 _TURNTABLE_SAMPLES = 8
 
@@ -21,8 +22,8 @@ def check(path: Path, out: Path, overrides: dict[str, Any]) -> None:
     config = load_config(path, overrides) if is_config else load_config(None, {**overrides, "models": [path]})
     catalogue = checked_catalogue(config)
     check_writable(out)
-    with Pool(config, catalogue, tasks=len(catalogue.assets())) as pool:
-        surveys = survey(catalogue, pool)
+    with open_pool(config, catalogue, tasks=len(catalogue.assets())) as pool:
+        surveys, _ = survey(catalogue, pool)
         make_writable_folder(out)
         tasks: list[Task] = []
         copies: Counter[str] = Counter()

@@ -1,5 +1,6 @@
 """What `generate` can be told. The presets in configs/generate hold the commented values."""
 
+import math
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -175,6 +176,12 @@ class Backgrounds(Settings):
 
 class Render(Settings):
     samples: Annotated[int, Field(ge=1, le=4096)] = 4
+    quality: Annotated[Literal["draft", "standard", "high"], _LOWER] = "standard"
+
+    @property
+    def tier_samples(self) -> int:
+        """`samples` are those of the standard tier."""
+        return math.ceil(self.samples * {"draft": 0.5, "standard": 1, "high": 4}[self.quality])
 
 
 class Labels(Settings):

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, closing
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -10,42 +10,52 @@ from typing import Any
 from assets.sources import Asset, ModelFile
 from blender_gen.catalogue import Catalogue, build_catalogue
 from blender_gen.config import GenerateConfig
+from blender_gen.devices import Device
 from blender_gen.labels.annotations import categories
 from blender_gen.lens import make_lens
 from blender_gen.placements import PLACEMENTS
-from blender_gen.pool import Failure, Runner, Task
 from blender_gen.survey import Survey
+from cocoset.damage import discard_damaged
 from cocoset.errors import JobError, UserError
 from cocoset.files import check_writable, digest
 from cocoset.progress import progress_bar
-from cocoset.seeds import stream
-from cocoset.store import ANNOTATIONS, Store, open_store
+from cocoset.shards import drawn_splits, shard_indices
+from cocoset.store import ANNOTATIONS, INFO, Store, open_store
+from cocoset.workers.tally import follow
+from cocoset.workers.tasks import Failure, Runner, Task
 
-OpenRunner = Callable[[GenerateConfig, Catalogue], AbstractContextManager[Runner]]
+OpenRunner = Callable[[GenerateConfig, Catalogue, int], AbstractContextManager[Runner]]
+"""The last argument is the number of images."""
 
-_MAX_FAILURES = 10
+_DEFAULT_GPU_WORKERS = 4
+"""Each holds its own scene in the GPU's memory."""
 
 
-def generate(config: GenerateConfig, out: Path, open_runner: OpenRunner) -> None:
+def generate(config: GenerateConfig, out: Path, open_runner: OpenRunner, shard: str | None = None) -> None:
+    wanted = shard_indices(config.images, shard)
     catalogue = checked_catalogue(config)
     check_writable(out)
-    with open_runner(config, catalogue) as runner:
-        surveys = survey(catalogue, runner)
+    with open_runner(config, catalogue, len(wanted)) as runner:
+        surveys, device = survey(catalogue, runner)
         for target in catalogue.targets:
             if target.options.path:
                 print(f"{target.class_name}: {surveys[target.asset].summary()}", flush=True)
+        print(f"Rendering on {device}", flush=True)
         hashes = _hashes(catalogue, surveys)
         details = {"config": config.model_dump(mode="json"), "assets": hashes}
-        with open_store(out.absolute(), _identity(config, catalogue, hashes), details) as store:
+        identity = _identity(config, catalogue, hashes)
+        with open_store(out.absolute(), identity, details | ({"shard": shard} if shard else {})) as store:
+            redone = discard_damaged(store)
             try:
-                failures = _render(config, store, runner)
+                failure = _render({*wanted, *redone}, config.seed, store, runner, device)
             finally:
                 # Whatever stopped the run, the images that are whole can be used.
-                if done := sorted(store.completed()):
-                    _assemble(config, catalogue, store, done)
-    if failures:
-        raise JobError(f"{len(failures)} images failed, with seed {config.seed}:\n" + "\n".join(failures[:3]))
-    if unseen := _classes_never_seen(catalogue, store, done):
+                if (done := sorted(store.completed())) or not wanted:
+                    header = {"info": INFO, "categories": categories(catalogue, config.labels)}
+                    store.assemble(header, done, splits=drawn_splits(done, config.seed, config.val_share))
+    if failure:
+        raise failure
+    if done and (unseen := _classes_never_seen(catalogue, store, done)):
         print(f"No image shows {', '.join(unseen)}. Render more, or look with `check`.", file=sys.stderr)
     print(f"Wrote {out / ANNOTATIONS} (images: {len(done)})")
 
@@ -69,48 +79,43 @@ def checked_catalogue(config: GenerateConfig) -> Catalogue:
     return catalogue
 
 
-def survey(catalogue: Catalogue, runner: Runner) -> dict[Asset, Survey]:
-    """Load each of the user's models, HDRIs and pictures, so that a bad one stops the job at once."""
-    tasks: list[Task] = [("survey", asset) for asset in catalogue.assets()]
+def survey(catalogue: Catalogue, runner: Runner) -> tuple[dict[Asset, Survey], Device]:
+    """Try the device and each of the user's models, HDRIs and pictures, so that a bad one stops the job."""
+    tasks: list[Task] = [("device",), *(("survey", asset) for asset in catalogue.assets())]
     tasks += [("check_hdri", path) for path, _ in catalogue.hdris.everything()]
     tasks += [("check_picture", path) for path in catalogue.pictures()]
-    surveys = {}
-    with progress_bar("Checking models", len(tasks), leave=False, timed_only=True) as progress:
-        for (_, subject), result in runner.run(tasks):
+    surveys, device = {}, Device()
+    with (
+        progress_bar("Checking models", len(tasks), leave=False, timed_only=True) as progress,
+        closing(runner.run(tasks)) as results,
+    ):
+        for task, result in results:
             if isinstance(result, Failure):
-                name = (
-                    getattr(subject.source, "path", subject.source) if isinstance(subject, Asset) else subject
-                )
-                raise UserError(f"{name} cannot be loaded. {result.reason.strip().splitlines()[-1]}")
+                raise _refusal(task, result)
             if isinstance(result, Survey):
-                surveys[subject] = result
+                surveys[task[1]] = result
+            elif isinstance(result, Device):
+                device = result
             progress.update()
-    return surveys
+    return surveys, device
 
 
-def _render(config: GenerateConfig, store: Store, runner: Runner) -> list[str]:
-    missing = sorted(set(range(config.images)) - store.completed())
-    failures = []
-    start = config.images - len(missing)
-    with progress_bar("Rendering", config.images, start) as progress:
-        for (_, index, _), result in runner.run(("make_image", index, store) for index in missing):
-            if isinstance(result, Failure):
-                failures.append(f"Image {index}: {result.reason}")
-            if len(failures) == _MAX_FAILURES:
-                break
-            progress.update()
-    return failures
+def _refusal(task: Task, failure: Failure) -> Exception:
+    if len(task) == 1:
+        return JobError(f"Blender does not start. If a GPU is at fault, use --device cpu.\n{failure.reason}")
+    subject = task[1]
+    name = getattr(subject.source, "path", subject.source) if isinstance(subject, Asset) else subject
+    return UserError(f"{name} cannot be loaded. {failure.reason.strip().splitlines()[-1]}")
 
 
-def _assemble(config: GenerateConfig, catalogue: Catalogue, store: Store, done: list[int]) -> None:
-    header = {"info": {"description": "cluttergen"}, "categories": categories(catalogue, config.labels)}
-    store.assemble(header, done)
-    if config.val_share:
-        held_out = {
-            index for index in done if stream(config.seed, index, "split").random() < config.val_share
-        }
-        store.assemble(header, sorted(set(done) - held_out), "train.json")
-        store.assemble(header, sorted(held_out), "val.json")
+def _render(wanted: set[int], seed: int, store: Store, runner: Runner, device: Device) -> JobError | None:
+    done = store.completed()
+    # Gaps come last, so that images which failed before cannot stop the run ahead of the new ones.
+    reached = max(done, default=0)
+    missing = sorted(wanted - done, key=lambda index: (index < reached, index))
+    tasks = (("make_image", index, store) for index in missing)
+    results = runner.run(tasks, _DEFAULT_GPU_WORKERS if device.gpus else None)
+    return follow("Rendering", results, len(wanted), len(wanted & done), lambda task: str(task[1]), seed)
 
 
 def _classes_never_seen(catalogue: Catalogue, store: Store, done: list[int]) -> list[str]:
@@ -139,6 +144,9 @@ def _identity(config: GenerateConfig, catalogue: Catalogue, hashes: dict[str, st
         return [without_paths(item) for item in value] if isinstance(value, list | tuple) else value
 
     settings = without_paths(config.model_dump(exclude={"images", "val_share", "models"}))
+    if config.render.quality == "standard":
+        # The samples say it all, as they do in datasets that name no tier.
+        del settings["render"]["quality"]
     models = {
         f"{number} {target.class_name}": without_paths(target.options.model_dump(exclude_defaults=True))
         for number, target in enumerate(catalogue.targets)

@@ -5,8 +5,9 @@ import blenderproc as bproc  # isort: skip
 
 import argparse
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,9 @@ class InProcess:
     def __init__(self, studio: Any) -> None:
         self._studio = studio
 
-    def run(self, tasks: Iterable[tuple[Any, ...]]) -> Iterator[tuple[tuple[Any, ...], Any]]:
+    def run(
+        self, tasks: Iterable[Any], default_limit: int | None = None
+    ) -> Generator[tuple[Any, Any], None, None]:
         for task in tasks:
             with stdout_redirected():
                 result = getattr(self._studio, task[0])(*task[1:])
@@ -37,10 +40,10 @@ class InProcess:
 
 
 @contextmanager
-def open_runner(config: Any, catalogue: Any) -> Iterator[InProcess]:
+def open_runner(config: Any, catalogue: Any, tasks: int, device: str) -> Iterator[InProcess]:
     from blender_gen.blender.studio import Studio
 
-    yield InProcess(Studio(config, catalogue, threads=0, scratch=Path(Utility.get_temporary_directory())))
+    yield InProcess(Studio(config, catalogue, 0, Path(Utility.get_temporary_directory()), device))
 
 
 def main() -> int:
@@ -52,7 +55,10 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="blenderproc run blender_gen/main.py")
     arguments.add_arguments(parser)
     args = parser.parse_args()
-    return exit_status(lambda: job.generate(arguments.config_from(args), args.out, open_runner))
+    if args.scheduler:
+        parser.error("this script renders in its own Blender. For --scheduler, use ./run generate")
+    in_process = partial(open_runner, device=args.device)
+    return exit_status(lambda: job.generate(arguments.config_from(args), args.out, in_process, args.shard))
 
 
 if __name__ == "__main__":

@@ -9,12 +9,12 @@ import runpy
 import shlex
 import subprocess
 import sys
-import tempfile
 import traceback
 from pathlib import Path
 from typing import Any
 
 from cocoset.errors import UserError
+from cocoset.workers.scratch import scratch_folder
 
 _INSIDE = "INSIDE_OF_THE_INTERNAL_BLENDER_PYTHON_ENVIRONMENT"
 _OUTSIDE = "OUTSIDE_OF_THE_INTERNAL_BLENDER_PYTHON_ENVIRONMENT_BUT_IN_RUN_SCRIPT"
@@ -85,12 +85,12 @@ def _run_blenderproc(arguments: list[str]) -> int:
     own_blender = any(argument.startswith("--custom-blender-path") for argument in arguments)
     if own_blender or arguments[:1] not in (["run"], ["quickstart"]):
         return subprocess.call(command)
-    with tempfile.TemporaryDirectory(prefix="cluttergen-") as folder:
+    with scratch_folder() as folder:
         Path(folder, "4.2").mkdir()
         blender = Path(folder, "blender")
         blender.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m blender_gen.wheel "$@"\n')
         blender.chmod(0o700)
-        return subprocess.call([*command, "--custom-blender-path", folder], env=blender_environment())
+        return subprocess.call([*command, "--custom-blender-path", str(folder)], env=blender_environment())
 
 
 if __name__ == "__main__":

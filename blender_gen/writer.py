@@ -1,6 +1,7 @@
 """Distorts a rendered frame and commits it to the dataset."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -53,22 +54,21 @@ class Writer:
             rng = stream(self.config.seed, index, "distort")
             picture, image["distortions"] = degrade(render, context, self.config.distort, rng)
 
-        def path(key: str, folder: str, suffix: str) -> Any:
-            image[key] = f"{folder}/{index:06d}{suffix}"
-            return self.store.path(image[key])
+        def path(key: str, suffix: str) -> Path:
+            return self.store.place(index, image, key, suffix)
 
-        def write_vectors(key: str, folder: str, values: NDArray[np.float32]) -> None:
-            with atomic(path(key, folder, ".npy")) as partial, partial.open("wb") as file:
+        def write_vectors(key: str, values: NDArray[np.float32]) -> None:
+            with atomic(path(key, ".npy")) as partial, partial.open("wb") as file:
                 np.save(file, lens.label(values))
 
-        write_picture(path("file_name", "images", ".jpg"), picture)
-        write_picture(path("render_file", "renders", ".png"), render)
-        write_depth(path("depth_file", "depth", ".tiff"), depth)
-        write_array(path("instances_file", "instances", ".png"), instances)
+        write_picture(path("file_name", ".jpg"), picture)
+        write_picture(path("render_file", ".png"), render)
+        write_depth(path("depth_file", ".tiff"), depth)
+        write_array(path("instances_file", ".png"), instances)
         if frame.normals is not None:
-            write_vectors("normals_file", "normals", maps.camera_normals(plan, frame))
+            write_vectors("normals_file", maps.camera_normals(plan, frame))
         if frame.next_picture is not None:
-            write_picture(path("next_file", "next", ".png"), lens.picture(frame.next_picture))
-            write_vectors("flow_file", "flow", maps.optical_flow(plan, frame, lens))
+            write_picture(path("next_file", ".png"), lens.picture(frame.next_picture))
+            write_vectors("flow_file", maps.optical_flow(plan, frame, lens))
         distractors = sum(thing.target is None for thing in plan.objects)
         self.store.commit(index, {"image": image, "annotations": annotations, "distractors": distractors})

@@ -12,8 +12,21 @@ from pycocotools import mask as coco_mask
 from blender_gen.catalogue import build_catalogue
 from blender_gen.config import load_config
 from blender_gen.plan import Camera, Lighting, Placed, ScenePlan
-from blender_gen.pool import Pool
+from blender_gen.pool import open_pool
 from cocoset.store import Store
+
+SMALL = [
+    "tabletop",
+    "--size",
+    "96x64",
+    "--set",
+    "distractors.count=6",
+    "--val-share",
+    "0.4",
+    "--device",
+    "cpu",
+]
+"""The arguments of the `dataset` fixture, less `--images 6`."""
 
 SIDE = 64
 RIGHT_ANGLE_K = np.array([[32, 0, 31.5], [0, 32, 31.5], [0, 0, 1]])
@@ -76,6 +89,17 @@ class Shot:
         return (points - pose[:3, 3]) @ pose[:3, :3] / annotation["scale"]
 
 
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def labels(folder):
+    """All but the pictures, whose last bits may depend on the number of threads."""
+    return {
+        path: data for path, data in contents(folder).items() if path.parts[0] not in ("images", "renders")
+    }
+
+
 def shots(folder):
     coco = json.loads((folder / "coco_annotations.json").read_text())
     return [
@@ -117,5 +141,5 @@ class Set:
 def open_set(folder, preset=None, **overrides):
     config = load_config(preset, {"size": SIDE, "distort": False, **overrides})
     catalogue = build_catalogue(config)
-    with Pool(config, catalogue, tasks=1) as pool:
+    with open_pool(config, catalogue, tasks=1) as pool:
         yield Set(pool, catalogue, folder / "shots")

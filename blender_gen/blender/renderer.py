@@ -1,4 +1,4 @@
-"""Cycles, tuned for many pictures on a CPU: a few samples, a denoiser, and the labels from the same pass."""
+"""Cycles, tuned for many pictures: a few samples, a denoiser, and the labels from the same pass."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +14,9 @@ import OpenEXR
 from numpy.typing import NDArray
 
 from assets.colour import to_srgb
+from blender_gen.blender import gpus
+from blender_gen.config import Render
+from blender_gen.devices import Device, choose_device
 from blender_gen.frame import Frame
 from cocoset.images import Picture
 from cocoset.masks import Mask
@@ -25,12 +28,13 @@ _SOFTENING = np.array([0.045, 0.91, 0.045])
 
 
 class Renderer:
-    def __init__(self, scratch: Path, samples: int, threads: int, label_parts: bool = False) -> None:
-        self._file = scratch / "frame.exr"
+    def __init__(self, scratch: Path, settings: Render, threads: int, label_parts: bool, device: str) -> None:
+        self._file, self._wanted_device = scratch / "frame.exr", device
+        self._device: Device | None = None
         scene, layer = bpy.context.scene, bpy.context.view_layer
         bproc.renderer.set_render_devices(use_only_cpu=True)
         bproc.renderer.set_cpu_threads(threads)
-        bproc.renderer.set_max_amount_of_samples(samples)
+        bproc.renderer.set_max_amount_of_samples(settings.tier_samples)
         bproc.renderer.set_noise_threshold(0)
         bproc.renderer.set_light_bounces(
             diffuse_bounces=2,
@@ -46,7 +50,9 @@ class Renderer:
         scene.render.use_persistent_data = False
         cycles = scene.cycles
         cycles.use_denoising = layer.cycles.use_denoising = True
-        cycles.denoising_prefilter, cycles.denoising_quality = "FAST", "FAST"
+        cycles.denoising_prefilter, cycles.denoising_quality = (
+            ("ACCURATE", "HIGH") if settings.quality == "high" else ("FAST", "FAST")
+        )
         cycles.pixel_filter_type, self._softening = "BOX", _SOFTENING
         cycles.caustics_reflective = False
         cycles.sample_clamp_indirect = 3
@@ -59,6 +65,17 @@ class Renderer:
         output = scene.render.image_settings
         output.file_format, output.color_depth, output.exr_codec = "OPEN_EXR_MULTILAYER", "32", "NONE"
         scene.render.filepath, scene.frame_current = str(self._file), 0
+
+    def device(self) -> Device:
+        """Chosen at the first need, so that workers which only load models take none of a GPU's memory."""
+
+        def trial_render() -> None:
+            with _changed(bpy.context.scene.render, resolution_x=16, resolution_y=16):
+                bpy.ops.render.render()
+
+        if self._device is None:
+            self._device = choose_device(self._wanted_device, lambda kind: gpus.switch_to(kind, trial_render))
+        return self._device
 
     def take_no_shortcuts(self) -> None:
         """Cycles' default filter and light paths, and no denoiser: what quality is measured against."""
@@ -99,6 +116,9 @@ class Renderer:
             return self._render()
 
     def _render(self) -> dict[str, NDArray[np.float32]]:
+        self.device()
+        # Or a render that cannot be written would pass for the one before.
+        self._file.unlink(missing_ok=True)
         # One uncompressed file of all passes; bproc.renderer.render goes through the compositor and PNG.
         bpy.ops.render.render(write_still=True)
         with OpenEXR.File(str(self._file), separate_channels=True) as file:

@@ -11,6 +11,7 @@ from blender_gen.blender.stage import Stage
 from blender_gen.blender.world import measure_hdri
 from blender_gen.catalogue import Catalogue
 from blender_gen.config import GenerateConfig
+from blender_gen.devices import Device
 from blender_gen.frame import Frame
 from blender_gen.labels.annotations import Annotator
 from blender_gen.lens import make_lens
@@ -25,9 +26,11 @@ from cocoset.store import Store
 
 
 class Studio:
-    def __init__(self, config: GenerateConfig, catalogue: Catalogue, threads: int, scratch: Path) -> None:
+    def __init__(
+        self, config: GenerateConfig, catalogue: Catalogue, threads: int, scratch: Path, device: str = "cpu"
+    ) -> None:
         self.config, self.stage = config, Stage()
-        self.renderer = Renderer(scratch, config.render.samples, threads, config.labels.parts)
+        self.renderer = Renderer(scratch, config.render, threads, config.labels.parts, device)
         library = self.library = self.stage.library
         self.planner = Planner(config, catalogue, library.shape)
         self.lens = make_lens(config.camera.K, config.size, config.camera.distortion)
@@ -38,6 +41,9 @@ class Studio:
             library.shape,
             lambda asset: meshes.triangles(library.mesh(asset)),
         )
+
+    def device(self) -> Device:
+        return self.renderer.device()
 
     def survey(self, asset: Asset) -> Survey:
         details = self.library.details(asset)

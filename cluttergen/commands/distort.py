@@ -1,6 +1,7 @@
 import argparse
 from pathlib import Path
 
+from cocoset.workers.options import WorkerOptions, add_worker_arguments
 from distort.registry import NAMES
 
 HELP = "degrade a COCO dataset as cameras and weather would, keeping its labels"
@@ -18,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--depth-model", metavar="ID|DIR", help="estimate missing depth with this Hugging Face model")
     add("--scene", metavar="KIND", help="indoor (no weather), outdoor or unknown; default: each image's own")
     add("--seed", type=int, metavar="N", help="default: 0")
-    add("--workers", type=int, metavar="N", help="default: one per core")
+    add_worker_arguments(parser)
     add("--config", metavar="CONFIG|PRESET", help="a YAML file, or default, paper or physical")
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="any config key, as in ratios.fog=10")
 
@@ -42,4 +43,4 @@ def run(args: argparse.Namespace) -> None:
     def estimate(model: str, listing: Path) -> None:
         run_in_train_env("depth", {"model": model, "listing": str(listing)})
 
-    distort_dataset(args.dataset, args.out, config, estimate, args.workers)
+    distort_dataset(args.dataset, args.out, config, estimate, WorkerOptions.from_arguments(args))

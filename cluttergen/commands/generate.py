@@ -1,6 +1,8 @@
 import argparse
+from functools import partial
 
 from blender_gen import arguments
+from cocoset.workers.options import WorkerOptions
 
 HELP = "render a labelled dataset from 3D models"
 
@@ -9,10 +11,7 @@ add_arguments = arguments.add_arguments
 
 def run(args: argparse.Namespace) -> None:
     from blender_gen import job
-    from blender_gen.pool import Pool
+    from blender_gen.pool import open_pool
 
-    job.generate(
-        arguments.config_from(args),
-        args.out,
-        lambda config, found: Pool(config, found, config.images, args.workers),
-    )
+    open_runner = partial(open_pool, options=WorkerOptions.from_arguments(args), device=args.device)
+    job.generate(arguments.config_from(args), args.out, open_runner, args.shard)

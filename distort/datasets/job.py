@@ -6,18 +6,20 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from cocoset.coco import Dataset, members, spool_dataset
+from cocoset.damage import discard_damaged
 from cocoset.errors import UserError
-from cocoset.files import digest, write_json
-from cocoset.progress import progress_bar
+from cocoset.files import write_json
 from cocoset.samples import Sample
 from cocoset.settings import Seed
-from cocoset.store import ANNOTATIONS, MANIFEST, Store, open_store
+from cocoset.store import ANNOTATIONS, MANIFEST, TRAIN, VAL, Store, open_store
+from cocoset.workers.options import WorkerOptions
+from cocoset.workers.tally import follow
+from cocoset.workers.tasks import Recipe
 from distort.config import DistortConfig, Scene
 from distort.datasets.depth_files import DepthFile, DepthOptions, find_depth
 from distort.datasets.samples import object_annotations, read_context
 from distort.datasets.summary import ratio_table
-from distort.datasets.task import Task
-from distort.datasets.workers import commit_all
+from distort.datasets.task import Task, Worker
 from distort.motion.classes import plain
 from distort.protocol import MAX_SIDE
 from distort.registry import effect_named
@@ -25,9 +27,8 @@ from distort.registry import effect_named
 Estimator = Callable[[str, Path], None]
 """Given a model's name and a JSON file of [picture, output] pairs, writes each one's inverse depth."""
 
-_MAX_WORKERS = 1024
+_RECIPE = Recipe(Worker, typical_bytes=2**30, timeout=1800)
 _ESTIMATES = "estimated"
-_SPLITS = ("train.json", "val.json")
 _REMEDIES = {
     "depth": "Give --depth or --depth-model.",
     "metric depth": "Give --depth with files in metres: inverse and estimated depth have no scale.",
@@ -43,10 +44,8 @@ class JobConfig(DistortConfig):
 
 
 def distort_dataset(
-    source: Path, out: Path, config: JobConfig, estimate: Estimator, workers: int | None
+    source: Path, out: Path, config: JobConfig, estimate: Estimator, workers: WorkerOptions
 ) -> None:
-    if workers is not None and not 1 <= workers <= _MAX_WORKERS:
-        raise UserError(f"--workers {workers}: give a number from 1 to {_MAX_WORKERS}.")
     dataset, out = spool_dataset(source.absolute()), out.absolute()
     for folder in filter(None, (dataset.path.parent, dataset.samples[0].folder, config.depth.folder)):
         if out.resolve().is_relative_to(folder.resolve()):
@@ -56,15 +55,20 @@ def distort_dataset(
     tasks = _Tasks(dataset, config, out / _ESTIMATES)
     _check(tasks, config, out / _ESTIMATES)
     _warn(dataset, tasks, config)
-    identity = {"source": digest([dataset.path]), **config.model_dump(mode="json")}
-    with open_store(out, identity, {"source": str(dataset.path)}) as store:
+    identity = {"source": dataset.fingerprint(), **config.model_dump(mode="json")}
+    with (
+        workers.open(_RECIPE, len(tasks)) as runner,
+        open_store(out, identity, {"source": str(dataset.path)}) as store,
+    ):
+        discard_damaged(store)
         done = store.completed()
-        missing = sum(index not in done for index in tasks.indices)
         if config.depth.model:
             _estimate(tasks.excluding(done), config.depth.model, out / _ESTIMATES, estimate)
-        with progress_bar("Distorting", len(tasks), len(tasks) - missing) as bar:
-            for _ in commit_all(tasks.excluding(done), missing, store, workers):
-                bar.update()
+        results = runner.run(("commit", task, store) for task in tasks.excluding(done))
+        if failure := follow("Distorting", results, len(tasks), len(done), _name, config.seed):
+            if store.completed():
+                _assemble(dataset, tasks.indices, store)
+            raise failure
         shutil.rmtree(out / _ESTIMATES, ignore_errors=True)
         _assemble(dataset, tasks.indices, store)
         print(ratio_table(store.record(index)["image"]["distortions"] for index in tasks.indices))
@@ -156,13 +160,18 @@ def _estimate(tasks: Iterable[Task], model: str, folder: Path, estimate: Estimat
             (folder.parent / MANIFEST).unlink()
 
 
+def _name(call: tuple[str, Task, Store]) -> str:
+    _, task, _ = call
+    return f"{task.index} ({task.sample.image['file_name']})"
+
+
 def _assemble(dataset: Dataset, indices: list[int], store: Store) -> None:
-    store.assemble(dataset.header, indices)
-    for name in _SPLITS:
+    splits = {}
+    for name in (TRAIN, VAL):
         split = dataset.path.with_name(name)
         if dataset.path.name == ANNOTATIONS and split.with_name(MANIFEST).exists() and split.exists():
             ids = set(members(split, "images.item.id"))
             numbered = zip(indices, dataset.samples, strict=True)
-            store.assemble(
-                dataset.header, [index for index, sample in numbered if sample.image["id"] in ids], name
-            )
+            splits[name] = {index for index, sample in numbered if sample.image["id"] in ids}
+    done = store.completed()
+    store.assemble(dataset.header, (index for index in indices if index in done), splits=splits)

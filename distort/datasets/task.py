@@ -1,16 +1,16 @@
 """Distorting one image and committing it, which is all that a worker does."""
 
-import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
+
 from cocoset.errors import UserError
-from cocoset.files import atomic
 from cocoset.images import write_depth, write_picture
 from cocoset.samples import Sample
 from cocoset.seeds import stream
-from cocoset.store import Store
+from cocoset.store import Store, file_keys
 from distort.config import DistortConfig, Scene
 from distort.datasets.depth_files import DepthFile
 from distort.datasets.samples import read_context
@@ -43,28 +43,31 @@ class Task:
             entry["source_scene"] = source["scene"]
         entry.update(scene=context.scene, distortions=records)
 
-        def path(key: str, folder: str, suffix: str) -> Path:
-            entry[key] = f"{folder}/{self.index:06d}{suffix}"
-            return store.path(entry[key])
+        def path(key: str, suffix: str) -> Path:
+            return store.place(self.index, entry, key, suffix)
 
-        for key in [key for key in entry if key.endswith("_file") and isinstance(entry[key], str)]:
-            file = self.sample.file(key)
-            if file and file.is_file():
-                _copy(file, path(key, Path(key).name.removesuffix("_file"), file.suffix))
+        for key in file_keys(entry):
+            if key != "file_name" and (file := self.sample.file(key)) and file.is_file():
+                store.copy_in(self.index, entry, key, file)
         render = self.sample.file("render_file")
         if render and render.suffix == ".png":
-            _copy(render, path("render_file", "renders", ".png"))
+            store.copy_in(self.index, entry, "render_file", render)
         else:
             entry.setdefault("source_name", source["file_name"])
-            write_picture(path("render_file", "renders", ".png"), clean)
+            write_picture(path("render_file", ".png"), clean)
         if context.depth is not None:
-            write_depth(path("depth_file", "depth", ".tiff"), context.depth)
+            write_depth(path("depth_file", ".tiff"), context.depth)
             if not context.metric:
                 entry["depth_is_relative"] = True
-        write_picture(path("file_name", "images", ".jpg"), picture)
+        write_picture(path("file_name", ".jpg"), picture)
         store.commit(self.index, {"image": entry, "annotations": self.sample.annotations})
 
 
-def _copy(source: Path, target: Path) -> None:
-    with atomic(target) as partial:
-        shutil.copyfile(source, partial)
+class Worker:
+    """What a worker process holds, which is nothing between images."""
+
+    def __init__(self, threads: int, scratch: Path) -> None:
+        cv2.setNumThreads(threads)
+
+    def commit(self, task: Task, store: Store) -> None:
+        task.commit(store)

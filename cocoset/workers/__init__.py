@@ -1,0 +1,1 @@
+"""Supervised worker processes, on this machine or on a Dask cluster."""
