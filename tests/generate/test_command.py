@@ -1,11 +1,7 @@
 """`generate` and `check` as a user runs them."""
 
 import json
-import os
 import shutil
-import signal
-import subprocess
-import time
 from pathlib import Path
 
 import cv2
@@ -13,30 +9,9 @@ import numpy as np
 import pytest
 import trimesh
 from pycocotools.coco import COCO
-from scenery import decoded, shots
+from scenery import SMALL, contents, decoded, labels, shots
 
 ROOT = Path(__file__).parents[2]
-SMALL = ["tabletop", "--size", "96x64", "--set", "distractors.count=6", "--val-share", "0.4"]
-
-
-def contents(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-def labels(folder):
-    return {
-        path: content
-        for path, content in contents(folder).items()
-        if path.parts[0] not in ("images", "renders")
-    }
-
-
-@pytest.fixture(scope="module")
-def dataset(command, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("jeu de données")
-    done = command("generate", *SMALL, "--images", 6, "--workers", 2, "--out", folder)
-    assert "6/6" in done.stderr
-    return folder
 
 
 def test_layout_and_annotations(dataset):
@@ -71,37 +46,30 @@ def test_layout_and_annotations(dataset):
     assert sorted([*train, *val]) == list(range(6))
 
 
-def test_a_killed_run_resumes_and_extends_to_the_labels_of_an_unbroken_one(dataset, command, tmp_path):
-    arguments = ["generate", *SMALL, "--workers", "1", "--out", str(tmp_path)]
-    with subprocess.Popen([ROOT / "run", *arguments, "--images", "5"], stderr=subprocess.DEVNULL) as process:
-        while not (tmp_path / "records/000001.json").exists():
-            assert process.poll() is None
-            time.sleep(0.01)
-        process.send_signal(signal.SIGKILL)
-    first = tmp_path / "images/000000.jpg"
-    written = first.stat().st_mtime_ns
-    command(*arguments, "--images", 6)
-    assert first.stat().st_mtime_ns == written
-    assert labels(tmp_path) == labels(dataset)
-
-
-def test_a_crashed_worker_is_replaced(dataset, tmp_path):
-    arguments = ["generate", *SMALL, "--workers", "1", "--images", "6", "--out", tmp_path]
-    with subprocess.Popen([ROOT / "run", *arguments], stderr=subprocess.DEVNULL) as process:
-        while not (tmp_path / "records/000000.json").exists():
-            assert process.poll() is None
-            time.sleep(0.01)
-        [worker] = subprocess.check_output(["pgrep", "-P", str(process.pid)]).split()
-        os.kill(int(worker), signal.SIGKILL)
-    assert process.returncode == 0
-    assert shots(tmp_path)[5].annotations == shots(dataset)[5].annotations
-
-
 def test_another_config_is_refused_and_changes_nothing(dataset, command):
     before = contents(dataset)
     done = command("generate", *SMALL, "--images", 7, "--seed", 1, "--out", dataset, status=2)
     assert "seed: was 0, now 1" in done.stderr
     assert contents(dataset) == before
+
+
+def test_shards_merge_into_the_files_of_one_run(dataset, command, tmp_path):
+    for shard in (1, 2):
+        command("generate", *SMALL, "--images", 6, "--shard", f"{shard}/2", "--out", tmp_path / str(shard))
+    assert [shot.image["id"] for shot in shots(tmp_path / "1")] == [1, 3, 5]
+    assert "is whole (images: 3)" in command("check", tmp_path / "1").stdout
+    command("merge", tmp_path / "1", tmp_path / "2", "--out", tmp_path / "merged")
+    assert labels(tmp_path / "merged") == labels(dataset)
+    assert contents(tmp_path / "merged/images") == contents(tmp_path / "1/images") | contents(
+        tmp_path / "2/images"
+    )
+
+
+def test_a_shard_with_no_image_is_an_empty_dataset(dataset, command, tmp_path):
+    command("generate", *SMALL, "--images", 6, "--shard", "7/8", "--out", tmp_path / "empty")
+    assert shots(tmp_path / "empty") == []
+    command("merge", tmp_path / "empty", dataset, "--out", tmp_path / "merged")
+    assert contents(tmp_path / "merged") == contents(dataset)
 
 
 def test_a_model_counts_by_its_contents_not_its_place(command, tmp_path):
@@ -136,6 +104,9 @@ def test_blenderproc_run_gives_the_same_labels(dataset, command, tmp_path):
         (["--size", "big"], "size"),
         (["--images", "0"], "images = 0"),
         (["--workers", "0"], "--workers"),
+        (["--workers", "2", "--scheduler", "tcp://127.0.0.1:1"], "Leave out --workers"),
+        (["--shard", "3/2"], "--shard 3/2"),
+        (["--quality", "best"], "'draft', 'standard' or 'high'"),
         (["--models", "nowhere.obj"], "nowhere.obj does not exist"),
         (["--models", "notes.txt"], "notes.txt"),
         (["--models", "broken.glb"], "broken.glb"),
