@@ -13,7 +13,7 @@ from cocoset.formats.paths import split_named
 from cocoset.formats.yolo_labels import read_yolo
 from cocoset.formats.yolo_layout import YoloLayout
 from cocoset.samples import Spool
-from cocoset.store import ANNOTATIONS, MANIFEST
+from cocoset.store import ANNOTATIONS, MANIFEST, VAL
 
 __all__ = ["Dataset", "members", "read_dataset", "spool_dataset", "spool_splits"]
 
@@ -66,7 +66,7 @@ def _chosen_split(layout: YoloLayout, wanted: str) -> str:
 
 def _held_apart(dataset: Dataset) -> dict[str, Dataset]:
     """The two sides of a dataset that was generated with --val-share."""
-    val_file = dataset.path.with_name("val.json")
+    val_file = dataset.path.with_name(VAL)
     if not (dataset.path.name == ANNOTATIONS and val_file.with_name(MANIFEST).exists() and val_file.exists()):
         return {"train": dataset}
     held_out, folder = set(members(val_file, "images.item.id")), dataset.samples[0].folder

@@ -16,20 +16,19 @@ from blender_gen.bop.mesh import Mesh
 from cocoset.files import digest
 
 
-def coloured_meshes(assets: list[Asset]) -> list[Mesh]:
-    bproc.init()
-    bpy.context.scene.cycles.samples = 1
-    return [_coloured(asset) for asset in assets]
+class Baker:
+    def __init__(self) -> None:
+        bproc.init()
+        bpy.context.scene.cycles.samples = 1
 
-
-def _coloured(asset: Asset) -> Mesh:
-    if isinstance(asset.source, ModelFile):
-        loaded = load_model_file(asset.source, with_materials=asset.repaint != "all")
-    else:
-        loaded = Loaded(build_mesh(asset.source.build(), "model"))
-    mesh = Mesh(*meshes.triangles(loaded.mesh), _baked_colours(loaded.mesh), digest(loaded.files))
-    meshes.purge()
-    return mesh
+    def coloured(self, asset: Asset) -> Mesh:
+        if isinstance(asset.source, ModelFile):
+            loaded = load_model_file(asset.source, with_materials=asset.repaint != "all")
+        else:
+            loaded = Loaded(build_mesh(asset.source.build(), "model"))
+        mesh = Mesh(*meshes.triangles(loaded.mesh), _baked_colours(loaded.mesh), digest(loaded.files))
+        meshes.purge()
+        return mesh
 
 
 def _baked_colours(mesh: Any) -> Floats:

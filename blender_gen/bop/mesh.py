@@ -1,16 +1,15 @@
-"""Models as plain coloured triangles. Blender loads them as it did to render them, in another process."""
+"""Models as plain coloured triangles. A worker loads them with Blender, as one did to render them."""
 
-import pickle
-import subprocess
-import sys
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from assets.model import Floats, Indices
 from assets.sources import Asset
-from blender_gen.wheel import blender_environment
+from blender_gen.wheel import blender_environment, import_blenderproc
 from cocoset.errors import JobError
+from cocoset.workers.options import WorkerOptions
+from cocoset.workers.tasks import Failure, Recipe
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,19 +24,20 @@ class Mesh:
 
 
 def load_meshes(assets: list[Asset]) -> list[Mesh]:
-    with tempfile.TemporaryDirectory(prefix="cluttergen-") as scratch:
-        answer = Path(scratch, "meshes")
-        done = subprocess.run(
-            [sys.executable, "-P", "-m", "blender_gen.bop.loader", answer],
-            input=pickle.dumps(assets),
-            capture_output=True,
-            env={**blender_environment(), "TMPDIR": scratch},
-        )
-        if done.returncode:
-            raise JobError(
-                f"Blender could not load the models. {done.stderr.decode(errors='replace')[-600:]}"
-            )
-        result: list[Mesh] | Exception = pickle.loads(answer.read_bytes())
-    if isinstance(result, Exception):
-        raise result
-    return result
+    recipe = Recipe(_open_baker, typical_bytes=2**30, timeout=1800, environment=blender_environment)
+    meshes = {}
+    with WorkerOptions(workers=1).open(recipe, len(assets)) as runner:
+        for (_, asset), result in runner.run(("coloured", asset) for asset in assets):
+            if isinstance(result, Failure):
+                raise JobError(
+                    f"{getattr(asset.source, 'path', 'A marker')} cannot be loaded. {result.reason}"
+                )
+            meshes[asset] = result
+    return [meshes[asset] for asset in assets]
+
+
+def _open_baker(threads: int, scratch: Path) -> Any:
+    import_blenderproc(["blender", "--background", "--", "baker", str(scratch)])
+    from blender_gen.blender.baking import Baker
+
+    return Baker()

@@ -1,16 +1,14 @@
 """COCO with polygons, in the layout that labelling tools import."""
 
-import tempfile
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from cocoset import masks
+from cocoset.assembly import coco_writer
 from cocoset.exports.job import Export
 from cocoset.exports.outlines import edge_outlines
 from cocoset.exports.pictures import copy_picture
 from cocoset.samples import Sample
-from cocoset.store import Store
 
 _HEADER_CREDITS, _IMAGE_CREDITS = ("info", "licenses"), ("license", "flickr_url")
 
@@ -23,13 +21,10 @@ def write(export: Export) -> None:
     for split, dataset in export.splits.items():
         header = {"info": {}, **_picked(dataset.header, _HEADER_CREDITS), "categories": categories}
         work = partial(_write_sample, export, split, export.class_numbers(split))
-        with tempfile.TemporaryDirectory(dir=export.out) as scratch:
-            store, name = Store(Path(scratch)), f"instances_{split}.json"
+        with coco_writer(export.folder("annotations") / f"instances_{split}.json", header) as add:
             for number, (image, annotations) in enumerate(export.each_sample(split, work), 1):
                 owned = [{"image_id": number, **each} for each in annotations]
-                store.commit(number, {"image": {"id": number, **image}, "annotations": owned})
-            store.assemble(header, sorted(store.completed()), name)
-            (store.folder / name).rename(export.folder("annotations") / name)
+                add({"image": {"id": number, **image}, "annotations": owned})
 
 
 def _write_sample(

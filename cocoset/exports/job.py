@@ -1,6 +1,5 @@
 """The `export` job: read a dataset, let a format write it, and show the result only once it is whole."""
 
-import os
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +14,7 @@ from cocoset.files import PARTIAL, make_writable_folder
 from cocoset.formats.paths import folded, visible_entries
 from cocoset.progress import progress_bar
 from cocoset.samples import Sample
+from cocoset.workers.limits import usable_cores
 
 T = TypeVar("T")
 
@@ -52,8 +52,10 @@ class Export:
             sample.check_header()
             return work(sample, stems[position])
 
-        cores = len(os.sched_getaffinity(0))
-        with ThreadPoolExecutor(cores) as pool, progress_bar(split, len(samples), leave=False) as bar:
+        with (
+            ThreadPoolExecutor(usable_cores()) as pool,
+            progress_bar(split, len(samples), leave=False) as bar,
+        ):
             for result in pool.map(checked, range(len(samples))):
                 bar.update()
                 yield result
