@@ -4,10 +4,12 @@ import argparse
 import json
 import multiprocessing
 import resource
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -84,7 +86,8 @@ def _measured(size: int, step: Callable[..., None], *arguments: Any) -> dict[str
 
 def _cost(step: Callable[..., None], arguments: Iterable[Any]) -> tuple[float, int]:
     start = time.process_time()
-    step(*arguments)
+    with redirect_stdout(sys.stderr):
+        step(*arguments)
     return time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
 
 

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -43,7 +43,8 @@ def run(images: int = IMAGES, kills: int = KILLS, seed: int = 0) -> dict[str, An
         temporary.mkdir()
         stretches = _stretches(_unbroken_run(unbroken, images, temporary), images)
         counts = _broken_run(broken, images, temporary, kills, random.Random(seed))
-        check_dataset(broken)
+        with redirect_stdout(sys.stderr):
+            check_dataset(broken)
         expected, found = _digests(unbroken), _digests(broken)
         different = [name for name in expected | found if expected.get(name) != found.get(name)]
         figures = {
@@ -67,12 +68,10 @@ def _start(out: Path, images: int, temporary: Path) -> psutil.Popen:
 
 
 def _made(out: Path) -> int:
-    """About as many as are complete, without listing thousands of files at every look."""
-    low, step = 0, 2**20
-    while step:
-        low += step * Store(out).record_path(low + step - 1).exists()
-        step //= 2
-    return low
+    """Within a file or two, and far cheaper than `Store.completed`."""
+    with suppress(FileNotFoundError), os.scandir(Store(out).record_path(0).parent) as records:
+        return sum(1 for _ in records)
+    return 0
 
 
 def _unbroken_run(out: Path, images: int, temporary: Path) -> list[_Reading]:
@@ -103,14 +102,14 @@ def _stretches(readings: list[_Reading], images: int) -> list[dict[str, float]]:
 def _broken_run(out: Path, images: int, temporary: Path, kills: int, rng: random.Random) -> dict[str, int]:
     counts = {"main_kills": 0, "worker_kills": 0, "orphans": 0}
     main = _start(out, images, temporary)
-    for moment in sorted(rng.randrange(images) for _ in range(kills)):
+    for number, moment in enumerate(sorted(rng.randrange(images) for _ in range(kills))):
         while main.poll() is None and not (_made(out) >= moment and main.children()):
             time.sleep(_POLL_SECONDS)
         time.sleep(rng.uniform(0, 2 * _POLL_SECONDS))
         if main.poll() is not None:
             break
         workers = main.children()
-        if workers and rng.random() < 0.5:
+        if workers and number % 2:
             with suppress(psutil.NoSuchProcess):
                 rng.choice(workers).kill()
                 counts["worker_kills"] += 1

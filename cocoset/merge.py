@@ -61,6 +61,8 @@ def merge_datasets(sources: Sequence[Path], out: Path) -> None:
         if run:
             splits = drawn_splits(indices, run["config"]["seed"], run["config"]["val_share"])
         store.assemble(intake.header.entries(), indices, splits=splits)
+    if not run and any(manifest and manifest.get("shard") for manifest in intake.manifests):
+        print("These are not all shards of one run, so their images have new numbers.", file=sys.stderr)
     if intake.repeats:
         print(f"Images that were given twice, and taken once: {intake.repeats}", file=sys.stderr)
     if run and (absent := set(range(run["config"]["images"])).difference(indices)):

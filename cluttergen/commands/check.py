@@ -12,13 +12,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from blender_gen.check import check
-    from cocoset.check import check_dataset
-    from cocoset.settings import parse_assignments
-
     if _is_dataset(args.path):
+        from cocoset.check import check_dataset
+
         check_dataset(args.path)
     else:
+        from blender_gen.check import check
+        from cocoset.settings import parse_assignments
+
         check(args.path, args.out, parse_assignments(args.set))
 
 

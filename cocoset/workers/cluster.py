@@ -1,15 +1,19 @@
 """Sharing tasks out on a Dask cluster. Each of its threads drives one worker process, as a local one does."""
 
+import logging
 import sys
 import uuid
 from collections.abc import Iterable
 from concurrent.futures import CancelledError
 from contextlib import closing
 from threading import Event
-from typing import Any
+from typing import Any, no_type_check
 
 from distributed import Client, KilledWorker, Reschedule, SchedulerPlugin, WorkerPlugin, get_worker
 from distributed.client import ClosedClientError
+from distributed.comm.addressing import get_address_host_port
+from distributed.security import Security
+from distributed.utils import silence_logging_cmgr
 
 from cocoset.errors import JobError, UserError
 from cocoset.workers.crew import Crew
@@ -24,12 +28,7 @@ _TASKS_IN_FLIGHT = 2000
 class ClusterPool:
     def __init__(self, recipe: Recipe, address: str) -> None:
         self._address, self._name = address, f"cluttergen-{uuid.uuid4().hex}"
-        try:
-            self._client = Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
-        except (OSError, ValueError, RuntimeError) as error:
-            raise UserError(
-                f"--scheduler {address}: {error}. Give a running Dask scheduler, as in tcp://host:8786."
-            ) from None
+        self._client = _connect(address)
         try:
             self._client.register_plugin(_Dismisser(self._client.id, self._name), self._name)
             self._client.register_plugin(_CrewHolder(recipe), self._name)
@@ -38,7 +37,7 @@ class ClusterPool:
             raise UserError(
                 f"--scheduler {address}: {error}. Start the scheduler and its workers with ./run dask."
             ) from None
-        if not self._client.nthreads():  # type: ignore[no-untyped-call]
+        if not self._client.nthreads():
             print(f"Waiting for a worker to join {address}.", file=sys.stderr)
 
     def run(self, tasks: Iterable[Task], default_limit: int | None = None) -> Results:
@@ -58,7 +57,26 @@ class ClusterPool:
             raise JobError(f"The scheduler at {self._address} was lost. Repeat the command.") from None
 
     def close(self) -> None:
-        self._client.close()  # type: ignore[no-untyped-call]
+        # After losing its scheduler, Dask logs a traceback for the reconnection that this ends.
+        with silence_logging_cmgr(logging.CRITICAL):
+            self._client.close()
+
+
+@no_type_check
+def _connect(address: str) -> Client:
+    try:
+        # A client that fails on these prints a traceback when it is collected.
+        get_address_host_port(address, strict=False)
+        if (
+            address.startswith(("tls:", "wss:"))
+            and not Security().get_connection_args("client")["ssl_context"]
+        ):
+            raise UserError(f"--scheduler {address}: set distributed.comm.tls in Dask's configuration.")
+        return Client(address, set_as_default=False)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise UserError(
+            f"--scheduler {address}: {error}. Give a running Dask scheduler, as in tcp://host:8786."
+        ) from None
 
 
 def _result(future: Any) -> Any:

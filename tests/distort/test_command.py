@@ -9,11 +9,12 @@ import cv2
 import numpy as np
 import pytest
 from PIL import Image
+from scenery import contents
 
 from cluttergen.commands import distort as command
 from cluttergen.distortions import read_scenes, replay
 from cocoset import masks
-from cocoset.errors import UserError
+from cocoset.errors import JobError, UserError
 
 DATA = Path(__file__).parents[3] / "shared/data"
 
@@ -48,10 +49,6 @@ def depth_folder(tmp_path):
         return folder
 
     return write
-
-
-def contents(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def steps(left, right, dtype, size=(48, 64)):
@@ -121,6 +118,22 @@ def test_a_broken_run_resumes_to_what_two_workers_make(photos, distort, tmp_path
     assert contents(tmp_path / "out") == contents(tmp_path / "parallel")
     with pytest.raises(UserError, match="seed: was 0, now 1"):
         distort(source, "--seed", 1)
+
+
+def test_damaged_images_are_redone_and_one_that_keeps_failing_is_named(photos, distort, tmp_path):
+    source, out = photos(), tmp_path / "out"
+    distort(source)
+    whole = contents(out)
+    (out / "renders/000001.png").write_bytes(b"")
+    (out / "images/000002.jpg").unlink()
+    (out / "images/000002.jpg").mkdir()
+    with pytest.raises(JobError, match=r"with seed 0: 2 \(img/Photo 2\.png\)"):
+        distort(source)
+    listed = json.loads((out / "coco_annotations.json").read_text())["images"]
+    assert [image["id"] for image in listed] == [0, 10, 30]
+    (out / "images/000002.jpg").rmdir()
+    distort(source)
+    assert contents(out) == whole
 
 
 @pytest.mark.parametrize("kind", ["polygon", "rle", "plain rle", "crowd", "box"])

@@ -7,8 +7,12 @@ import subprocess
 from contextlib import ExitStack
 
 import pytest
-from running import children, has_ended, started, wait_until
+from running import Toy, children, has_ended, started, wait_until
 from scenery import SMALL, contents, labels
+
+from cocoset.errors import UserError
+from cocoset.workers.options import WorkerOptions
+from cocoset.workers.tasks import Recipe
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -67,6 +71,12 @@ def test_distort_gives_the_local_files(cluster, command, dataset, tmp_path):
     command("distort", dataset, "--seed", 5, "--scheduler", address, "--out", tmp_path / "cluster")
     command("distort", dataset, "--seed", 5, "--workers", 1, "--out", tmp_path / "local")
     assert contents(tmp_path / "cluster") == contents(tmp_path / "local")
+
+
+@pytest.mark.parametrize("address", ["tcp://127.0.0.1", "pigeon://127.0.0.1:1", "tls://127.0.0.1:1"])
+def test_an_address_that_cannot_work_is_named(address):
+    with pytest.raises(UserError, match=f"--scheduler {address}"):
+        WorkerOptions(scheduler=address).open(Recipe(Toy, 1, 1), 1)
 
 
 def test_a_scheduler_that_is_not_there_is_named(command, tmp_path):
