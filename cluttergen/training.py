@@ -1,8 +1,11 @@
-"""Hands a request to `train` in the training environment, whose interpreter is not this one."""
+"""Hands a request to `train` in the training environment, which is usually another interpreter."""
 
 import json
 import os
 import subprocess
+import sys
+from collections.abc import Iterable
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +16,13 @@ _ROOT = Path(__file__).parent.parent
 
 def run_in_train_env(command: str, request: dict[str, Any]) -> None:
     """The subprocess reports its own errors."""
-    own_python = os.environ.get("CLUTTERGEN_TRAIN_PYTHON")
+    own_python = os.environ.get("CLUTTERGEN_TRAIN_PYTHON") or (find_spec("detectron2") and sys.executable)
     # -P keeps a user's own train.py from shadowing the package.
     python = [own_python, "-P"] if own_python else [str(_ROOT / "run"), "train-python"]
-    environment = {**os.environ, "PYTHONPATH": str(_ROOT)}
+    environment = {
+        **os.environ,
+        "PYTHONPATH": os.pathsep.join(filter(None, [str(_ROOT), os.environ.get("PYTHONPATH")])),
+    }
     try:
         process = subprocess.Popen([*python, "-m", "train"], stdin=subprocess.PIPE, env=environment)
     except OSError as error:
@@ -31,3 +37,16 @@ def run_in_train_env(command: str, request: dict[str, Any]) -> None:
     finally:
         process.terminate()
         process.wait()
+
+
+RENAME_HELP = "take a dataset's class for another; with nothing after the =, for background"
+
+
+def parse_renames(pairs: Iterable[str]) -> dict[str, str | None]:
+    renames = {}
+    for pair in pairs:
+        old, equals, new = pair.partition("=")
+        if not equals:
+            raise UserError(f"--rename {pair}: write THEIRS=OURS.")
+        renames[old] = new.strip() or None
+    return renames

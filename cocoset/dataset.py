@@ -1,5 +1,6 @@
 """A dataset as it is read, whatever its format on disk."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +8,11 @@ from typing import Any
 
 from cocoset.files import digest
 from cocoset.samples import Sample
+
+
+def name_key(name: str) -> str:
+    """Classes match by name, whatever their letter case or surrounding spaces."""
+    return unicodedata.normalize("NFC", name).strip().casefold()
 
 
 @dataclass(frozen=True)

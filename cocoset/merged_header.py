@@ -1,10 +1,10 @@
 """One list of categories, and one of licences, for several datasets."""
 
-import unicodedata
 from collections.abc import Callable
 from typing import Any
 
 from cocoset.coco import Dataset
+from cocoset.dataset import name_key
 from cocoset.errors import UserError
 from cocoset.samples import Sample
 from cocoset.store import INFO
@@ -39,7 +39,7 @@ class MergedHeader:
         return header | ({"licenses": licences} if licences else {})
 
     def _category_id(self, category: dict[str, Any], dataset: Dataset) -> int:
-        key = unicodedata.normalize("NFC", str(category["name"])).strip().casefold()
+        key = name_key(str(category["name"]))
         merged = self._categories.setdefault(key, category | {"id": len(self._categories) + 1})
         if points := category.get("keypoints"):
             if not merged.get("keypoints"):

@@ -6,39 +6,79 @@ import sys
 import time
 import warnings
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cocoset.errors import exit_status
+from cocoset.settings import validate
+from cocoset.workers.limits import usable_cores
+from train.config import TrainConfig, load_config
+
+if TYPE_CHECKING:
+    from train.fit import Job
+
+Request = dict[str, Any]
+
+_STARTED = time.monotonic()
 
 
-def serve(request: dict[str, Any]) -> None:
-    started = time.monotonic()
+def _path(request: Request, key: str) -> Path | None:
+    return Path(request[key]) if request[key] else None
 
-    def optional_path(key: str) -> Path | None:
-        return Path(request[key]) if request[key] else None
 
-    def paths(key: str) -> list[Path]:
-        return [Path(path) for path in request[key]]
+def _job(request: Request, config: TrainConfig) -> "Job":
+    from train.fit import Job
 
-    if request["command"] == "train":
-        from train.config import load_config
+    data, real = ([Path(each) for each in request[key]] for key in ("data", "real"))
+    cores = max(1, usable_cores() // request.get("jobs", 1))
+    return Job(config, data, real, _path(request, "val"), Path(request["out"]), _STARTED, cores)
 
-        config = load_config(request["config"], request["overrides"])
-        from train.fit import fit
 
-        fit(config, paths("data"), paths("real"), optional_path("val"), Path(request["out"]), started)
-    elif request["command"] == "evaluate":
-        from train.evaluate import evaluate
+def _train(request: Request) -> None:
+    config = load_config(request["config"], request["overrides"])
+    from train.fit import fit
 
-        evaluate(Path(request["run"]), Path(request["dataset"]), optional_path("json"))
-    elif request["command"] == "depth":
-        from train.depth import estimate
+    fit(_job(request, config))
 
-        estimate(request["model"], Path(request["listing"]))
-    else:
-        from train.predict import predict
 
-        predict(Path(request["run"]), paths("images"), Path(request["out"]), request["min_score"])
+def _experiment(request: Request) -> None:
+    from train.experiments.config import load_experiment
+    from train.experiments.job import run_experiment
+
+    config = load_experiment(request["config"], request["overrides"])
+    run_experiment(config, Path(request["out"]), request["jobs"])
+
+
+def _trial(request: Request) -> None:
+    from train.experiments.trial import run_trial
+
+    job = _job(request, validate(TrainConfig, request["config"], "experiment"))
+    run_trial(job, {name: Path(path) for name, path in request["tests"].items()})
+
+
+def _evaluate(request: Request) -> None:
+    from train.scoring.evaluate import evaluate
+
+    run, dataset = Path(request["run"]), Path(request["dataset"])
+    evaluate(run, dataset, _path(request, "json"), request["rename"], request["robustness"])
+
+
+def _predict(request: Request) -> None:
+    from train.predict import predict
+
+    images = [Path(each) for each in request["images"]]
+    predict(Path(request["run"]), images, Path(request["out"]), request["min_score"])
+
+
+def _depth(request: Request) -> None:
+    from train.depth import estimate
+
+    estimate(request["model"], Path(request["listing"]))
+
+
+def serve(request: Request) -> None:
+    """Each imports what it needs, so that a mistake in a config shows before torch has loaded."""
+    handlers = (_train, _experiment, _trial, _evaluate, _predict, _depth)
+    {each.__name__[1:]: each for each in handlers}[request["command"]](request)
 
 
 if __name__ == "__main__":

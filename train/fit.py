@@ -1,97 +1,173 @@
 """The `train` job."""
 
 import sys
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
 import torch
 
-from cocoset.coco import Dataset, read_dataset
 from cocoset.errors import UserError
-from cocoset.files import check_writable, digest
+from cocoset.files import check_writable, digest, write_json
 from cocoset.store import claim_folder
-from train import runs
-from train.backbone import STRIDES
-from train.classes import class_numbers, labelled_classes, strangers
+from train import runs, team
+from train.classes import Labelled, all_classes, check_renames, open_labelled
 from train.config import TrainConfig
-from train.crops import Crops, Source
-from train.evaluate import evaluate, shared_classes
-from train.loop import optimise
-from train.model import ModelSpec, build_model
-from train.team import run_as_team
+from train.detector import Detector
+from train.devices import choose_device, device_name
+from train.examples.crops import Crops
+from train.examples.pool import Pool
+from train.loop import Loop
+from train.models.base import MaskRCNN, ModelSpec
+from train.models.build import build_model, inherit
+from train.scoring.evaluate import check_scorable, detect_all, measure
+from train.scoring.scores import Scorer
+from train.scoring.tables import describe
 
 _MAX_ENLARGEMENT = 1.5
 
 
-def fit(
-    config: TrainConfig, data: list[Path], real: list[Path], val: Path | None, out: Path, started: float
-) -> None:
-    check_writable(out)
-    synthetic_sets, real_sets = [read_dataset(path) for path in data], [read_dataset(path) for path in real]
-    datasets = [*synthetic_sets, *real_sets]
-    classes = labelled_classes(datasets)
-    if not classes:
-        raise UserError(f"{datasets[0].path} has no objects to learn from, other than crowd regions.")
-    for dataset in real_sets if synthetic_sets else ():
-        if extra := strangers(dataset, labelled_classes(synthetic_sets)):
-            print(f"{dataset.path}: no class in --data is named {', '.join(extra)}.", file=sys.stderr)
-    val_sets = [read_dataset(val)] if val else []
-    for dataset in val_sets:
-        shared_classes(dataset, classes)
-    for sample in (sample for dataset in [*datasets, *val_sets] for sample in dataset.samples):
-        sample.check_header()
-    spec = fit_to_data(config, datasets, classes)
+@dataclass(frozen=True)
+class Job:
+    config: TrainConfig
+    data: list[Path]
+    real: list[Path]
+    val: Path | None
+    out: Path
+    started: float
+    """The monotonic time from which `minutes` count."""
+    cores: int
+
+
+def fit(job: Job, tests: Sequence[Labelled] = ()) -> None:
+    """`tests` are only checked, so that a mistake in one shows before the training and not after."""
+    config, out = job.config, job.out
+    device = choose_device(config.device)
+    team.check_batch(config.batch)
+    if team.leads():
+        check_writable(out)
+    synthetic_sets, real_sets = (
+        [open_labelled(path, config.rename) for path in each] for each in (job.data, job.real)
+    )
+    val = open_labelled(job.val, config.rename, "val") if job.val else None
+    held_out = [*filter(None, [val]), *tests]
+    classes = _checked_classes(config, synthetic_sets, real_sets, held_out)
+    if config.validate_every and not val and team.leads():
+        print("With no --val, the last weights are kept rather than the best.", file=sys.stderr)
+    synthetic = Pool(synthetic_sets, classes, config.max_synthetic, config.seed)
+    real = Pool(real_sets, classes, config.max_real, config.seed)
     # Thread pools do not survive the fork into a team.
     torch.set_num_threads(1)
     cv2.setNumThreads(0)
     torch.manual_seed(config.seed)
-    model = build_model(spec, pretrained=True)
-
-    def sources(some: list[Dataset]) -> list[Source]:
-        numbered = [(dataset, class_numbers(dataset, classes)) for dataset in some]
-        return [Source(sample, numbers) for dataset, numbers in numbered for sample in dataset.samples]
-
+    model, spec = _first_model(config, classes, [synthetic, real])
+    model.to(device)
     identity = {
-        **config.model_dump(mode="json"),
-        "data": [digest([dataset.path]) for dataset in synthetic_sets],
-        "real": [digest([dataset.path]) for dataset in real_sets],
+        **config.model_dump(mode="json", exclude={"device"}),
+        "start_from": config.start_from and digest([config.start_from / runs.WEIGHTS]),
+        "data": [each.dataset.fingerprint() for each in synthetic_sets],
+        "real": [each.dataset.fingerprint() for each in real_sets],
+        "val": val.dataset.fingerprint() if val and config.validate_every else None,
     }
     details = {
         "model": spec.model_dump(mode="json"),
-        "datasets": [str(each.path.absolute()) for each in datasets],
+        "datasets": [str(path.absolute()) for path in [*job.data, *job.real]],
     }
-    with claim_folder(out, runs.MANIFEST, identity, details):
-        if (out / runs.WEIGHTS).exists():
-            print(f"{out} is already trained.")
-        else:
-            crops = Crops(config, classes, spec.working_side, sources(synthetic_sets), sources(real_sets))
-            work = partial(optimise, model, crops, out, started)
-            steps = run_as_team(work, config.batch, on_cpu=model.device.type == "cpu")
+    detector = Detector(model, spec)
+    loop = Loop(model, Crops(config, spec, synthetic, real), out, job.started, _validator(detector, val))
+
+    def work(member: team.Member) -> None:
+        if member.agreed((out / runs.WEIGHTS).exists()):
+            return print(f"{out} is already trained.") if member.rank == 0 else None
+        state = loop(member)
+        if member.rank == 0:
             runs.save(out / runs.WEIGHTS, model.state_dict())
             (out / runs.CHECKPOINT).unlink(missing_ok=True)
-            print(f"Trained for {steps} steps, into {out}")
-    if val:
-        evaluate(out, val, out / "val_scores.json")
+            kept = f", and kept step {state.best['step']}, the best on --val" if state.best else ""
+            print(f"Trained for {state.step} steps on {device_name(device)}{kept}. The run is in {out}")
+        return None
+
+    with claim_folder(out, runs.MANIFEST, identity, details) if team.leads() else nullcontext():
+        team.run_as_team(work, config.batch, device.type == "cpu", job.cores)
+        if val and team.leads():
+            torch.set_num_threads(job.cores)
+            scores = measure(Detector(*runs.load_model(out, config.device)), val)
+            write_json(out / runs.VAL_SCORES, scores, indent=2)
+            print(describe(scores))
 
 
-def fit_to_data(config: TrainConfig, datasets: list[Dataset], classes: list[str]) -> ModelSpec:
-    """Choose the scale at which a typical object has `object_size`, and anchors that span the objects."""
-    samples = [sample for dataset in datasets for sample in dataset.samples]
-    sides = [np.sqrt(sample.image["width"] * sample.image["height"]) for sample in samples]
-    shares = [
-        np.sqrt(max(each["bbox"][2] * each["bbox"][3], 1)) / side
-        for sample, side in zip(samples, sides, strict=True)
-        for each in sample.annotations
-        if not each["iscrowd"]
-    ]
-    working_side = float(min(config.object_size / np.median(shares), _MAX_ENLARGEMENT * np.median(sides)))
-    smallest, largest = np.percentile(shares, [3, 99.5]) * working_side
-    sizes = np.geomspace(
-        max(smallest * config.augment.scale[0], 12), max(largest * config.augment.scale[1], 48), 6
+def _checked_classes(
+    config: TrainConfig, synthetic: list[Labelled], real: list[Labelled], held_out: list[Labelled]
+) -> list[str]:
+    """The classes to learn. All that can be seen to be wrong with the data is said here, before any work."""
+    classes = all_classes([*synthetic, *real])
+    check_renames(config.rename, [*synthetic, *real, *held_out])
+    if not classes:
+        raise UserError(
+            f"{[*synthetic, *real][0].dataset.path} has no objects to learn from, other than crowd regions."
+        )
+    for each in held_out:
+        check_scorable(each, classes)
+    if team.leads():
+        sys.stderr.writelines(f"{note}\n" for note in _surprises(synthetic, real))
+    for sample in (sample for each in [*synthetic, *real, *held_out] for sample in each.dataset.samples):
+        sample.check_header()
+    return classes
+
+
+def _surprises(synthetic: list[Labelled], real: list[Labelled]) -> Iterator[str]:
+    known = all_classes(synthetic)
+    for each in real if known else ():
+        if extra := each.strangers(known):
+            yield (
+                f"{each.dataset.path}: no class in --data is named {', '.join(extra)}, so each becomes a "
+                f"class of its own. --rename THEIRS=OURS maps one to {', '.join(known)}."
+            )
+    for each in [*synthetic, *real]:
+        annotations = (annotation for sample in each.dataset.samples for annotation in sample.annotations)
+        # A render's slivers are crowds by design.
+        if crowds := sum(entry["iscrowd"] and "instance_id" not in entry for entry in annotations):
+            yield (
+                f"{each.dataset.path}: {crowds} of its annotations will not be trained on, as they have "
+                "iscrowd=1. Some tools set that on every mask with a hole; for single objects, make it 0."
+            )
+
+
+def _first_model(config: TrainConfig, classes: list[str], pools: list[Pool]) -> tuple[MaskRCNN, ModelSpec]:
+    earlier, earlier_spec = runs.load_model(config.start_from, "cpu") if config.start_from else (None, None)
+    spec = ModelSpec(
+        network=earlier_spec.network if earlier_spec else config.network,
+        classes=classes,
+        working_side=config.picture_size or working_side(pools, config.object_size),
+        softening=config.softening,
     )
-    anchors = sizes.round(1).reshape(len(STRIDES), -1).tolist()
-    return ModelSpec(
-        network=config.network, classes=classes, working_side=round(working_side, 1), anchor_sizes=anchors
-    )
+    model = build_model(spec, pretrained=earlier is None)
+    if earlier and earlier_spec:
+        inherit(model, classes, earlier, earlier_spec.classes)
+    return model, spec
+
+
+def working_side(pools: list[Pool], object_size: float) -> float:
+    """The size of picture at which a typical object has `object_size`."""
+    sides, shares = [], []
+    for source in (source for pool in pools for source in pool):
+        sample = source.sample
+        sides.append(side := (sample.image["width"] * sample.image["height"]) ** 0.5)
+        shares += [
+            max(each["bbox"][2] * each["bbox"][3], 1) ** 0.5 / side
+            for each in sample.annotations
+            if not each["iscrowd"] and each["category_id"] in source.class_numbers
+        ]
+    if not shares:
+        raise UserError("The pictures that max_synthetic and max_real leave have no objects. Raise those.")
+    return round(float(min(object_size / np.median(shares), _MAX_ENLARGEMENT * np.median(sides))), 1)
+
+
+def _validator(detector: Detector, val: Labelled | None) -> Callable[[], float] | None:
+    if val is None:
+        return None
+    scorer = Scorer(val, detector.spec.classes)
+    return lambda: scorer.box_ap(detect_all(detector, val.dataset, with_masks=False))

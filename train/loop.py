@@ -1,102 +1,162 @@
 """The optimisation loop. Its schedule follows the clock, so that it ends on time on any machine."""
 
+import copy
 import itertools
+import math
 import time
-from collections import deque
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import torch
-from detectron2.modeling import GeneralizedRCNN
-from detectron2.utils.events import EventStorage
 from torch.nn.parallel import DistributedDataParallel
 
 from cocoset.errors import JobError
 from cocoset.progress import progress_bar
 from train import runs
-from train.config import TrainConfig
-from train.crops import Crops
-from train.model import mixed_precision
+from train.examples.crops import Crops
+from train.journal import Journal
+from train.models.base import MaskRCNN
+from train.optimiser import DIVERGED, Optimiser
 from train.team import Member
 
-_WARM_UP = 0.03
-_DECAY_FROM = 0.3
 _CHECKPOINT_SECONDS = 120
-_MAX_GRADIENT_NORM = 5.0
+_NOTE_SECONDS = 30
+_MAX_LOADERS = 16
 
 
-def learning_rate_factor(progress: float) -> float:
-    """Up briefly, level, then straight down to nothing."""
-    return max(0.0, min(0.02 + progress / _WARM_UP, 1, (1 - progress) / (1 - _DECAY_FROM)))
+@dataclass
+class State:
+    """With the model's and the optimiser's, this is a checkpoint."""
+
+    step: int = 0
+    progress: float = 0.0
+    minutes: float = 0.0
+    history: list[dict[str, Any]] = field(default_factory=list)
+    best: dict[str, Any] = field(default_factory=dict)
+    """The `step`, `AP` and `weights` of the best validation so far."""
 
 
-def optimise(model: GeneralizedRCNN, crops: Crops, run: Path, started: float, member: Member) -> int:
-    """Train, from the run's checkpoint if it has one, and return the steps taken.
+@dataclass(frozen=True)
+class Loop:
+    model: MaskRCNN
+    crops: Crops
+    run: Path
+    started: float
+    """The monotonic time from which `minutes` count."""
+    validate: Callable[[], float] | None
 
-    `started` is the monotonic time from which `minutes` count.
-    """
-    config, leads = crops.config, member.rank == 0
-    optimiser = _optimiser(model, config)
-    rates = [group["lr"] for group in optimiser.param_groups]
-    step, progress = 0, 0.0
-    if (run / runs.CHECKPOINT).exists():
-        state = runs.load(run / runs.CHECKPOINT)
-        model.load_state_dict(state["model"])
-        optimiser.load_state_dict(state["optimiser"])
-        step, progress = state["step"], state["progress"]
-    deadline, resumed_at = started + (1 - progress) * config.minutes * 60, progress
-    loaders = member.cores // 4 if model.device.type == "cpu" else member.cores - 1
-    torch.set_num_threads(member.cores - loaders)
-    torch.manual_seed(config.seed + step + member.rank)
-    examples = itertools.count(step * config.batch + member.rank, member.team_size)
-    batches = torch.utils.data.DataLoader(
-        crops, config.batch // member.team_size, sampler=examples, num_workers=loaders, collate_fn=list
-    )
-    shared = model.train()
-    if member.team_size > 1:
-        shared = DistributedDataParallel(model, broadcast_buffers=False, gradient_as_bucket_view=True)
-    began = saved = time.monotonic()
-    losses: deque[float] = deque(maxlen=100)
-    with progress_bar("Training", 100, int(100 * progress), timed_only=True, hidden=not leads) as bar:
-        for batch in batches:
-            for group, rate in zip(optimiser.param_groups, rates, strict=True):
-                group["lr"] = rate * learning_rate_factor(progress)
-            losses.append(take_step(shared, optimiser, batch))
-            step, now = step + 1, time.monotonic()
-            by_clock = resumed_at + (1 - resumed_at) * (now - began) / max(deadline - began, 1e-9)
-            progress = step / config.steps if config.steps else member.agreed(by_clock)
-            bar.set_postfix_str(f"step {step}, loss {sum(losses) / len(losses):.3f}", refresh=False)
-            bar.update(min(100 * progress, 100) - bar.n)
-            if progress >= 1:
-                break
-            if leads and now - saved > _CHECKPOINT_SECONDS:
-                state = {"model": model.state_dict(), "optimiser": optimiser.state_dict()}
-                runs.save(run / runs.CHECKPOINT, {**state, "step": step, "progress": progress})
-                saved = now
-    return step
+    def __call__(self, member: Member) -> State:
+        """Train, from the run's checkpoint if it has one. The leader ends with the weights to keep."""
+        config, model = self.crops.config, self.model.train()
+        optimiser, state = Optimiser(model, config), State()
+        file = self.run / runs.CHECKPOINT
+        # The other machines of a team need not see the leader's disk.
+        if stored := member.agreed(runs.load(file) if member.rank == 0 and file.exists() else None):
+            model.load_state_dict(stored["model"])
+            optimiser.load(stored["optimiser"])
+            state = State(**stored["state"])
+        steps = self._steps(member, optimiser, state)
+        if member.rank == 0:
+            self._lead(steps, optimiser, state)
+        else:
+            for _ in steps:
+                pass
+        if state.best:
+            model.load_state_dict(state.best["weights"])
+        return state
+
+    def _steps(self, member: Member, optimiser: Optimiser, state: State) -> Iterator[dict[str, torch.Tensor]]:
+        """Advances `state`, and yields each step's losses."""
+        config, shared = self.crops.config, self.model
+        if member.team_size > 1:
+            shared = DistributedDataParallel(shared, broadcast_buffers=False, gradient_as_bucket_view=True)
+        torch.manual_seed(config.seed + state.step * member.team_size + member.rank)
+        resumed_at, earlier_minutes, began = state.progress, state.minutes, time.monotonic()
+        seconds_left = self.started + (1 - resumed_at) * config.minutes * 60 - began
+        for batch in self._batches(member, state):
+            losses = optimiser.step(shared, batch, state.progress)
+            state.step, now = state.step + 1, time.monotonic()
+            state.minutes = earlier_minutes + (now - self.started) / 60
+            by_clock = resumed_at + (1 - resumed_at) * (now - began) / max(seconds_left, 1e-9)
+            state.progress = state.step / config.steps if config.steps else member.agreed(by_clock)
+            yield losses
+            if state.progress >= 1:
+                return
+
+    def _batches(self, member: Member, state: State) -> Any:
+        config, on_gpu = self.crops.config, self.model.device.type == "cuda"
+        loaders = min(member.cores - 1 if on_gpu else member.cores // 4, _MAX_LOADERS)
+        torch.set_num_threads(1 if on_gpu else member.cores - loaders)
+        numbers = itertools.count(state.step * config.batch + member.rank, member.team_size)
+
+        def share_done(number: int) -> float:
+            # Loaders run ahead of the steps.
+            return number // config.batch / config.steps if config.steps else state.progress
+
+        return torch.utils.data.DataLoader(
+            self.crops.shared_among(member.neighbours * max(loaders, 1)),
+            config.batch // member.team_size,
+            sampler=((number, share_done(number)) for number in numbers),
+            num_workers=loaders,
+            collate_fn=self.model.collate,
+            pin_memory=on_gpu,
+        )
+
+    def _lead(self, steps: Iterator[dict[str, torch.Tensor]], optimiser: Optimiser, state: State) -> None:
+        """Report, validate and save between the steps."""
+        every, recent = self.crops.config.validate_every, defaultdict(list)
+        saved = noted = time.monotonic()
+        with (
+            closing(Journal(self.run, state.step, state.history)) as journal,
+            progress_bar("Training", 100, int(100 * state.progress), timed_only=True) as bar,
+        ):
+            for losses in steps:
+                for name, loss in losses.items():
+                    recent[name].append(loss)
+                now, ended = time.monotonic(), state.progress >= 1
+                validating = self.validate and every and (ended or state.step % every == 0)
+                saving = not ended and now - saved > _CHECKPOINT_SECONDS
+                if (
+                    ended
+                    or validating
+                    or saving
+                    or now - noted > _NOTE_SECONDS
+                    or 100 * state.progress > bar.n + 1
+                ):
+                    values = _mean_losses(recent) | {
+                        "learning_rate": optimiser.rate,
+                        "minutes": state.minutes,
+                    }
+                    journal.note(state.step, values | (self._validated(state) if validating else {}))
+                    bar.set_postfix_str(f"step {state.step}, loss {values['loss']:.3f}", refresh=False)
+                    bar.update(min(100 * state.progress, 100) - bar.n)
+                    recent, noted = defaultdict(list), now
+                if saving:
+                    stored = {
+                        "model": self.model.state_dict(),
+                        "optimiser": optimiser.state(),
+                        "state": vars(state),
+                    }
+                    runs.save(self.run / runs.CHECKPOINT, stored)
+                    saved = now
+
+    def _validated(self, state: State) -> dict[str, float]:
+        assert self.validate
+        self.model.eval()
+        score = self.validate()
+        self.model.train()
+        if score >= state.best.get("AP", 0):
+            state.best = {"step": state.step, "AP": score, "weights": copy.deepcopy(self.model.state_dict())}
+        return {"val_AP": score}
 
 
-def take_step(model: torch.nn.Module, optimiser: torch.optim.Optimizer, batch: list[dict[str, Any]]) -> float:
-    try:
-        with EventStorage(), mixed_precision():
-            loss = torch.stack(list(model(batch).values())).sum()
-    except FloatingPointError:
-        raise JobError("Training diverged. Lower learning_rate, and train into a new folder.") from None
-    optimiser.zero_grad()
-    loss.backward()
-    torch.nn.utils.clip_grad_norm_(model.parameters(), _MAX_GRADIENT_NORM, foreach=True)
-    optimiser.step()
-    return float(loss.item())
-
-
-def _optimiser(model: GeneralizedRCNN, config: TrainConfig) -> torch.optim.Optimizer:
-    pretrained = set(model.backbone.bottom_up.body.parameters())
-    groups = [
-        {
-            "params": [p for p in model.parameters() if (p in pretrained) == old and (p.ndim > 1) == decayed],
-            "lr": config.backbone_learning_rate if old else config.learning_rate,
-            "weight_decay": config.weight_decay * decayed,
-        }
-        for old, decayed in itertools.product((True, False), repeat=2)
-    ]
-    return torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
+def _mean_losses(recent: dict[str, list[torch.Tensor]]) -> dict[str, float]:
+    """Losses are read only now and then, as reading one makes a GPU wait."""
+    means = {f"loss/{name}": torch.stack(values).mean().item() for name, values in recent.items()}
+    if not math.isfinite(total := sum(means.values())):
+        raise JobError(DIVERGED)
+    return {"loss": total, **means}

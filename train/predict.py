@@ -9,6 +9,7 @@ from cocoset.images import PICTURE_SUFFIXES, read_picture, write_picture
 from cocoset.overlay import Outline, draw_overlay
 from cocoset.progress import progress_bar
 from cocoset.store import MANIFEST, claim_folder
+from train import runs
 from train.detector import Detector
 
 PREDICTIONS = "predictions.json"
@@ -17,7 +18,7 @@ _MARK = ".predict.json"
 
 def predict(run: Path, sources: list[Path], out: Path, min_score: float) -> None:
     overlays = _overlay_names(sources, out)
-    detector = Detector(run)
+    detector = Detector(*runs.load_model(run))
     classes, results, unreadable = detector.spec.classes, [], []
     # The manifest marks the folder as ours, so that overlays never replace anyone's photos.
     with claim_folder(out, _MARK, {}, {}), progress_bar("Predicting", len(overlays), leave=False) as bar:
@@ -36,6 +37,7 @@ def predict(run: Path, sources: list[Path], out: Path, min_score: float) -> None
                     each.class_number,
                 )
                 for each in reversed(found)
+                if each.segmentation
             )
             (out / name).parent.mkdir(parents=True, exist_ok=True)
             write_picture(out / name, draw_overlay(picture, outlines))

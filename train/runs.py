@@ -1,25 +1,30 @@
-"""A run's folder: what it was trained on, its latest checkpoint, and at the end its weights."""
+"""A run's folder: its manifest and its weights."""
 
 from pathlib import Path
 from typing import Any
 
 import torch
-from detectron2.modeling import GeneralizedRCNN
 
 from cocoset.errors import UserError
 from cocoset.files import atomic, read_json
 from cocoset.settings import validate
 from cocoset.store import FORMAT_VERSION
-from train.model import ModelSpec, build_model
+from train.classes import Renames
+from train.devices import choose_device
+from train.models.base import MaskRCNN, ModelSpec
+from train.models.build import build_model
 
 MANIFEST = "run.json"
 WEIGHTS = "model.pt"
 CHECKPOINT = "checkpoint.pt"
+HISTORY = "history.json"
+VAL_SCORES = "val_scores.json"
 
 
 def save(path: Path, state: dict[str, Any]) -> None:
-    with atomic(path) as partial:
-        torch.save(state, partial)
+    # Given a path, torch would report a full disk as a RuntimeError.
+    with atomic(path) as partial, partial.open("wb") as file:
+        torch.save(state, file)
 
 
 def load(path: Path) -> Any:
@@ -31,16 +36,28 @@ def load(path: Path) -> Any:
         ) from None
 
 
-def load_model(run: Path) -> tuple[GeneralizedRCNN, ModelSpec]:
-    """The trained model, ready to detect. It needs nothing from outside the folder."""
-    if not (run / MANIFEST).is_file():
-        raise UserError(f"{run} is not a run: it has no {MANIFEST}. Name a folder that `train --out` wrote.")
+def load_model(run: Path, device: str = "auto") -> tuple[MaskRCNN, ModelSpec]:
+    """The trained model. It needs nothing from outside the folder."""
+    spec = validate(ModelSpec, _manifest(run)["model"], str(run / MANIFEST))
     if not (run / WEIGHTS).is_file():
         raise UserError(f"{run} is unfinished: it has no {WEIGHTS}. Repeat its `train` command to resume it.")
+    model = build_model(spec, pretrained=False)
+    try:
+        model.load_state_dict(load(run / WEIGHTS))
+    except RuntimeError:
+        raise UserError(f"{run / WEIGHTS} is not of the model that {MANIFEST} describes.") from None
+    return model.to(choose_device(device)).eval(), spec
+
+
+def renames(run: Path) -> Renames:
+    """The class names that it was told to map."""
+    return dict(_manifest(run)["identity"]["rename"])
+
+
+def _manifest(run: Path) -> Any:
+    if not (run / MANIFEST).is_file():
+        raise UserError(f"{run} is not a run: it has no {MANIFEST}. Name a folder that `train --out` wrote.")
     manifest = read_json(run / MANIFEST)
     if manifest.get("format_version") != FORMAT_VERSION:
         raise UserError(f"{run} is not of format version {FORMAT_VERSION}. Upgrade cluttergen.")
-    spec = validate(ModelSpec, manifest["model"], str(run / MANIFEST))
-    model = build_model(spec, pretrained=False)
-    model.load_state_dict(load(run / WEIGHTS))
-    return model.eval(), spec
+    return manifest

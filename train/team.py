@@ -1,4 +1,4 @@
-"""Data parallelism over a CPU's cores.
+"""Data parallelism: over the processes that torchrun started, or else over a CPU's cores.
 
 A detector's step is many small operations, which threads share badly, and one busy core stalls them all.
 Processes with a part of the batch each scale nearly in proportion.
@@ -12,11 +12,18 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any, TypeVar
 
 import torch
 from torch import distributed
 
-from cocoset.errors import ChildFailed, exit_status
+from cocoset.errors import ChildFailed, JobError, UserError, exit_status
+
+T = TypeVar("T")
+
+# The others wait this long while the leader validates.
+_PATIENCE = timedelta(hours=2)
 
 
 @dataclass(frozen=True)
@@ -24,30 +31,66 @@ class Member:
     rank: int
     team_size: int
     cores: int
-    """Its share of them."""
+    """Its share of its machine's."""
+    neighbours: int = 1
+    """The members on its machine, itself included."""
 
-    def agreed(self, value: float) -> float:
+    def agreed(self, value: T) -> T:
         """The leader's value."""
-        shared = torch.tensor(value, dtype=torch.float64)
+        shared: list[Any] = [value]
         if self.team_size > 1:
-            distributed.broadcast(shared, 0)
-        return float(shared)
+            distributed.broadcast_object_list(shared, 0, device=torch.device("cpu"))
+        leaders: T = shared[0]
+        return leaders
 
 
-def run_as_team(work: Callable[[Member], int], batch: int, on_cpu: bool) -> int:
-    """Run `work` in as many processes as divide the batch, and return its result in this one, the leader."""
-    cores = len(os.sched_getaffinity(0))
+def leads() -> bool:
+    """False in all but the first of torchrun's processes, which alone prints and writes."""
+    return not _launched() or os.environ["RANK"] == "0"
+
+
+def check_batch(batch: int) -> None:
+    if _launched() and batch % (size := int(os.environ["WORLD_SIZE"])):
+        raise UserError(f"batch = {batch} cannot be shared among {size} processes. Use a multiple of {size}.")
+
+
+def run_as_team(work: Callable[[Member], T], batch: int, on_cpu: bool, cores: int) -> T:
+    """Run `work` in each member, and return this one's result. On a CPU, as many as divide the batch."""
+    if _launched():
+        return _join_torchrun(work, on_cpu, cores)
     size = max(size for size in range(1, cores + 1) if batch % size == 0) if on_cpu else 1
-    if size == 1:
-        return work(Member(0, 1, cores))
+    return _fork(work, size, cores) if size > 1 else work(Member(0, 1, cores))
+
+
+def _launched() -> bool:
+    # Some clusters set RANK and WORLD_SIZE for every job.
+    return "TORCHELASTIC_RUN_ID" in os.environ
+
+
+def _join_torchrun(work: Callable[[Member], T], on_cpu: bool, cores: int) -> T:
+    with _silenced_stdout():
+        distributed.init_process_group("gloo" if on_cpu else "cpu:gloo,cuda:nccl", timeout=_PATIENCE)
+    neighbours = int(os.environ["LOCAL_WORLD_SIZE"])
+    rank, size = distributed.get_rank(), distributed.get_world_size()
+    try:
+        return work(Member(rank, size, max(cores // neighbours, 1), neighbours))
+    except RuntimeError as error:
+        if "gloo" in str(error):
+            raise JobError("Another of the team's processes has ended. Its message says why.") from None
+        raise
+    finally:
+        distributed.destroy_process_group()
+
+
+def _fork(work: Callable[[Member], T], size: int, cores: int) -> T:
     os.environ["GLOO_SOCKET_IFNAME"] = "lo"
     with tempfile.TemporaryDirectory(prefix="cluttergen-") as folder:
 
-        def take_part(rank: int) -> int:
+        def take_part(rank: int) -> T:
             with _silenced_stdout():
                 store = distributed.FileStore(f"{folder}/team", size)
-                distributed.init_process_group("gloo", store=store, rank=rank, world_size=size)
-            return work(Member(rank, size, cores // size))
+                distributed.init_process_group("gloo", None, _PATIENCE, size, rank, store)
+            return work(Member(rank, size, cores // size, size))
 
         def follow(rank: int) -> None:
             signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -80,6 +123,7 @@ def run_as_team(work: Callable[[Member], int], batch: int, on_cpu: bool) -> int:
 @contextmanager
 def _silenced_stdout() -> Iterator[None]:
     """Gloo greets its peers from C++."""
+    sys.stdout.flush()
     original, nowhere = os.dup(1), os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 1)
     try:

@@ -1,16 +1,24 @@
 import argparse
 
+from cluttergen.training import RENAME_HELP, parse_renames, run_in_train_env
+
 HELP = "score a trained run on a labelled dataset"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run_folder", metavar="RUN")
-    parser.add_argument("dataset", metavar="DATASET", help="a folder, or a COCO JSON file")
+    parser.add_argument("dataset", metavar="DATASET", help="a folder, a COCO JSON file or a YOLO data.yaml")
     parser.add_argument("--json", metavar="FILE", help="also write the scores here")
+    parser.add_argument("--rename", action="append", default=[], metavar="THEIRS=OURS", help=RENAME_HELP)
+    parser.add_argument(
+        "--robustness",
+        nargs="*",
+        metavar="NAME",
+        help="also score under these distortions (default: CD-COCO's)",
+    )
 
 
 def run(args: argparse.Namespace) -> None:
-    from cluttergen.training import run_in_train_env
-
     request = {"run": args.run_folder, "dataset": args.dataset, "json": args.json}
+    request |= {"rename": parse_renames(args.rename), "robustness": args.robustness}
     run_in_train_env("evaluate", request)

@@ -1,9 +1,9 @@
 # A small Mask R-CNN that learns fast on a CPU.
 minutes: 30                      # the schedule is fitted to this; set `steps` instead for a repeatable run
-batch: 4                         # shared out among up to this many processes
+batch: 8                         # shared out among up to this many processes
 crop: 320                        # side of each training example, in pixels
 object_size: 80                  # pictures are resized until a typical object's box has this side
-learning_rate: 0.0008
+learning_rate: 0.001
 backbone_learning_rate: 0.0002
 real_share: 0.25                 # of the examples, when there is --real data
 

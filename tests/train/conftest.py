@@ -1,8 +1,13 @@
 import json
+import time
 
 import cv2
 import numpy as np
 import pytest
+import torch
+
+from train.config import load_config
+from train.fit import Job, fit
 
 COLOURS = {"Rouge vif": (220, 30, 30), "blue": (30, 30, 220)}
 
@@ -31,3 +36,20 @@ def squares():
         return folder
 
     return write
+
+
+@pytest.fixture(scope="session")
+def train():
+    """Trains a tiny model in this process. Keywords are config keys."""
+
+    def run(out, data=(), real=(), val=None, **settings):
+        config = load_config(None, {"steps": 2, "batch": 2, "crop": 64, "object_size": 24, **settings})
+        fit(Job(config, list(data), list(real), val, out, time.monotonic(), cores=1))
+        return json.loads((out / "run.json").read_text())
+
+    return run
+
+
+@pytest.fixture(autouse=True)
+def one_thread():
+    torch.set_num_threads(1)

@@ -1,13 +1,17 @@
 """train, evaluate, predict and demo as a user runs them, on the real detectron2."""
 
 import json
+import os
 import shutil
+import socket
+import subprocess
 import sys
+from pathlib import Path
 
 import cv2
 import pytest
 
-TINY = ["--set", "crop=96", "--set", "object_size=36", "--set", "network={box_channels: 64, regions: 32}"]
+TINY = ["--set", "crop=96", "--set", "object_size=36", "--set", "batch=4"]
 
 
 @pytest.fixture(scope="module")
@@ -86,6 +90,51 @@ def test_mistakes_are_explained(trained, command, squares, tmp_path, monkeypatch
     assert not (tmp_path / "run").exists()
     (other / "0.png").write_bytes((other / "0.png").read_bytes()[:500])
     assert "0.png is damaged" in command("train", "--data", other, *TINY, *out, status=2).stderr
+
+
+def test_the_robustness_table_falls_with_severity(trained, command, tmp_path):
+    folder, _ = trained
+    arguments = [
+        "evaluate",
+        folder / "run",
+        folder / "real",
+        "--json",
+        tmp_path / "scores.json",
+        "--robustness",
+    ]
+    assert "--min-score 0." in command(*arguments, "Motion-Blur", "backlight").stdout
+    scores = json.loads((tmp_path / "scores.json").read_text())
+    table = scores["robustness"]
+    assert table["clean"] == scores["bbox"]["AP"]
+    assert len(table["backlight"]) == 5
+    assert table["motion_blur"][4] < table["clean"]
+    assert "fog needs depth" in command(*arguments, "fog", status=2).stderr
+
+
+def test_torchrun_with_two_processes_teaches_what_a_forked_team_does(trained, command, tmp_path):
+    arguments = [*trained[1], "--set", "steps=3"]
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    launcher = [
+        "-m",
+        "torch.distributed.run",
+        "--nproc-per-node=2",
+        "--master-addr=127.0.0.1",
+        f"--master-port={port}",
+    ]
+    done = subprocess.run(
+        [sys.executable, *launcher, "-m", "cluttergen", *arguments, "--out", tmp_path / "launched"],
+        env={**os.environ, "PYTHONPATH": str(Path(__file__).parents[2]), "GLOO_SOCKET_IFNAME": "lo"},
+        capture_output=True,
+        text=True,
+    )
+    assert done.stdout.count("Trained for 3 steps") == 1, done.stderr
+    two_cores = sorted(os.sched_getaffinity(0))[:2]
+    command(*arguments, "--out", tmp_path / "forked", preexec_fn=lambda: os.sched_setaffinity(0, two_cores))
+    launched, forked = (
+        json.loads((tmp_path / name / "history.json").read_text()) for name in ("launched", "forked")
+    )
+    assert [each["loss"] for each in launched] == pytest.approx([each["loss"] for each in forked], rel=0.02)
 
 
 def test_demo_runs_end_to_end_and_names_its_picture(command, tmp_path):

@@ -1,0 +1,1 @@
+"""From datasets to an endless stream of training crops."""

@@ -1,0 +1,1 @@
+"""Grids of training runs, compared on the same test sets."""
