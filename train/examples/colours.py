@@ -21,7 +21,7 @@ def factor(rng: np.random.Generator, spread: float, centre: float = 0) -> float:
 
 
 def saturating(amount: float) -> Matrix:
-    return amount * np.eye(3) + (1 - amount) * LUMA
+    return np.asarray(amount * np.eye(3) + (1 - amount) * LUMA)
 
 
 def hue_turning(radians: float) -> Matrix:

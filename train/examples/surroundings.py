@@ -29,7 +29,9 @@ def vary_surroundings(rng: np.random.Generator, view: View, share: float) -> Vie
         # The table takes most of the litter, and some distractors take it faintly, as print.
         opacities = (rng.random(256) < rng.uniform(0, 0.7)) * rng.uniform(0.3, 0.9, 256)
         opacities[0] = rng.uniform(0.6, 1)
-        opacity = cv2.LUT(view.distractors, (255 * opacities).astype(np.uint8)) & outside
+        opacity = outside & np.asarray(
+            cv2.LUT(view.distractors, (255 * opacities).astype(np.uint8)), np.uint8
+        )
         picture = laid_over(picture, _littered(rng, picture, view.objects), opacity)
     if rng.random() < 1.25 * share:
         picture = picture.copy()

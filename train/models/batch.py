@@ -28,7 +28,8 @@ class Batch(NamedTuple):
 
 def collate(examples: list[Example], mask_regions: int) -> Batch:
     count, most = len(examples), max(1, *(len(each.things) for each in examples))
-    boxes, mask_boxes = (np.tile(np.float32([0, 0, 8, 8]), (count, each, 1)) for each in (most, mask_regions))
+    filler = np.array([0, 0, 8, 8], np.float32)
+    boxes, mask_boxes = (np.tile(filler, (count, each, 1)) for each in (most, mask_regions))
     classes = np.full((count, most), ABSENT)
     masks = np.full((count, mask_regions, MASK_SIDE, MASK_SIDE), -1, np.float32)
     for row, example in enumerate(examples):
