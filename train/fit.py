@@ -75,6 +75,7 @@ def fit(job: Job, tests: Sequence[Labelled] = ()) -> None:
     details = {
         "model": spec.model_dump(mode="json"),
         "datasets": [str(path.absolute()) for path in [*job.data, *job.real]],
+        "val": job.val and str(job.val.absolute()),
     }
     detector = Detector(model, spec)
     loop = Loop(model, Crops(config, spec, synthetic, real), out, job.started, _validator(detector, val))

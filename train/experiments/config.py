@@ -24,21 +24,34 @@ class Variant(Settings):
     """What it leaves out comes from the experiment."""
 
     data: Listed[UserPath] | None = None
+    """Its own renders."""
     real: Listed[UserPath] | None = None
+    """Its own real photos."""
     set: dict[str, Any] = {}
+    """Its own training keys."""
     grid: Grid = {}
+    """Its own lists of values to try."""
 
 
 class ExperimentConfig(Settings):
     train: str = "cpu"
+    """The training preset or config file that all runs start from."""
     data: Listed[UserPath] = []
+    """Renders to train on."""
     real: Listed[UserPath] = []
+    """Real photos to mix in."""
     val: UserPath | None = None
+    """Each run's --val."""
     tests: dict[str, UserPath] = {}
+    """The datasets that every run is scored on, by name."""
     repeats: Annotated[int, Field(ge=1, le=100)] = 3
+    """Runs with different seeds for each row."""
     set: dict[str, Any] = {}
+    """Training keys, dotted, and their values."""
     grid: Grid = {}
+    """Training keys and lists of values. Every combination is a row."""
     variants: dict[str, Variant] = {}
+    """Named rows that differ in data or settings."""
 
     @field_validator("train")
     @classmethod
