@@ -30,7 +30,10 @@ class MaskRCNN(GeneralizedRCNN):
         raise NotImplementedError
 
     def detect(self, picture: torch.Tensor, min_score: float, with_masks: bool) -> Instances:
-        """`pred_boxes`, `scores`, `pred_classes` and `pred_masks` for height × width × RGB, best first."""
+        """`pred_boxes`, `scores`, `pred_classes` and `pred_masks` for height × width × RGB, best first.
+
+        `export` traces this, so no size or count in it may pass through a Python number or an `if`.
+        """
         raise NotImplementedError
 
     def pretrained_part(self) -> torch.nn.Module:

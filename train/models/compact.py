@@ -1,7 +1,7 @@
 """A Mask R-CNN that learns much from few steps, at a size that a CPU can train."""
 
 import torch
-from detectron2.layers import batched_nms
+from detectron2.layers import shapes_to_tensor
 from detectron2.structures import Boxes, Instances
 from torch.nn import functional
 
@@ -9,10 +9,11 @@ from train.devices import mixed_precision
 from train.examples.example import Example
 from train.models.backbone import STRIDES, Pyramid
 from train.models.base import MaskRCNN, ModelSpec
-from train.models.batch import MASK_SIDE, Batch, collate
+from train.models.batch import Batch, collate
 from train.models.boxes import iou
 from train.models.dense import DenseProposer, Guesses, dense_losses
 from train.models.regions import RegionHeads
+from train.models.suppression import suppress
 
 _MAX_PROPOSALS = 1500
 _MAX_DETECTIONS = 100
@@ -45,23 +46,24 @@ class CompactRCNN(MaskRCNN):
             return {**dense_losses(guesses, batch), **self.roi_heads.losses(features, guesses, batch)}
 
     def detect(self, picture: torch.Tensor, min_score: float, with_masks: bool) -> Instances:
+        """In float32, as an exported model is: bfloat16 would move the boxes."""
         size = picture.shape[:2]
         below, right = (-side % STRIDES[-1] for side in size)
         padded = functional.pad(picture.to(self.device), (0, 0, 0, right, 0, below), value=_PADDING_GREY)
-        with mixed_precision(self.device):
-            guesses, features = self._look(padded[None])
-            boxes, scores, classes = self._candidates(guesses, features)
-        boxes = boxes.clamp(min=0).minimum(boxes.new_tensor([size[1], size[0]] * 2))
-        kept = batched_nms(boxes, scores, classes, _SUPPRESSED_IOU)[:_MAX_DETECTIONS]
-        kept = kept[scores[kept] >= min_score]
+        guesses, features = self._look(padded[None])
+        boxes, scores, classes = self._candidates(guesses, features)
+        boxes = boxes.clamp(min=0).minimum(shapes_to_tensor([size[1], size[0]] * 2).to(boxes))
+        likely = (scores >= min_score).nonzero()[:, 0]
+        kept = likely[suppress(boxes[likely], scores[likely], classes[likely], _SUPPRESSED_IOU)]
+        kept = kept[:_MAX_DETECTIONS]
         # The boxes that one suppresses are evidence too, so it becomes their weighted mean.
         votes = (iou(boxes[kept, None], boxes) > _VOTING_IOU) * (classes[kept, None] == classes) * scores**2
         voted = votes @ boxes / votes.sum(1, keepdim=True).clamp(min=1e-12)
         found = Instances(size, pred_boxes=Boxes(voted), scores=scores[kept], pred_classes=classes[kept])
-        if with_masks and len(found):
-            with mixed_precision(self.device):
-                logits = self.roi_heads.outline(features, voted[None])
-            found.pred_masks = logits.view(-1, 1, MASK_SIDE, MASK_SIDE).sigmoid()
+        if with_masks:
+            # One spare box, since ONNX cannot reshape an empty batch.
+            logits = self.roi_heads.outline(features, torch.cat([voted, boxes[:1]])[None])
+            found.pred_masks = logits[0, :-1, None].sigmoid()
         return found
 
     def _look(self, pictures: torch.Tensor) -> tuple[Guesses, torch.Tensor]:
@@ -72,8 +74,7 @@ class CompactRCNN(MaskRCNN):
     def _candidates(self, guesses: Guesses, features: torch.Tensor) -> tuple[torch.Tensor, ...]:
         """Boxes, scores and classes for one picture, each the mean of what the two stages say."""
         chances = guesses.logits[0].sigmoid()
-        first, places = chances.flatten().topk(min(_MAX_PROPOSALS, chances.numel()))
-        first, places = (each[: max(1, int((first > 0.01).sum()))] for each in (first, places))
+        first, places = chances.flatten().topk((chances > 0.01).sum().clamp(1, _MAX_PROPOSALS))
         proposals, classes = guesses.boxes[0, places // chances.shape[1]], places % chances.shape[1]
         logits, refined = self.roi_heads.refine(features, proposals[None])
         second = logits[0].gather(1, classes[:, None])[:, 0].sigmoid()
