@@ -18,6 +18,11 @@ from cocoset.workers.scratch import scratch_folder
 
 _INSIDE = "INSIDE_OF_THE_INTERNAL_BLENDER_PYTHON_ENVIRONMENT"
 _OUTSIDE = "OUTSIDE_OF_THE_INTERNAL_BLENDER_PYTHON_ENVIRONMENT_BUT_IN_RUN_SCRIPT"
+_INSTALL_LIBRARIES = """\
+It needs some system libraries even without a display. One of these installs them all:
+  sudo apt install libgl1 libgomp1 libsm6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxxf86vm1
+  sudo dnf install libglvnd-glx libgomp libSM libXfixes libXi libxkbcommon libXrender libXxf86vm
+  conda install -c conda-forge libgl libxkbcommon xorg-lib{sm,xfixes,xi,xrender,xxf86vm}"""
 
 
 def blender_environment() -> dict[str, str]:
@@ -31,7 +36,7 @@ def import_blenderproc(blender_argv: list[str]) -> None:
     try:
         importlib.import_module("bpy")
     except ImportError as error:
-        raise UserError(f"Blender cannot start: {error}. Install that library, or use ./run.") from None
+        raise UserError(f"Blender cannot start: {error}.\n{_INSTALL_LIBRARIES}") from None
     # Outside Blender the package holds only its set-up code, which can then be changed before it runs.
     os.environ.pop(_INSIDE, None)
     os.environ[_OUTSIDE] = "1"
