@@ -34,11 +34,16 @@ def serve(connection: Connection, threads: int, scratch: Path) -> None:
             connection.send((None, error if final else traceback.format_exc()))
 
 
-def _depend_on(parent: int) -> None:
-    """Die with it, even in the middle of a render, and before it when memory runs out."""
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+def end_with(parent: int, last_signal: int) -> None:
+    """Get this signal when the parent ends."""
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, last_signal)
     if os.getppid() != parent:
         sys.exit(1)
+
+
+def _depend_on(parent: int) -> None:
+    """Die with it, even in the middle of a render, and before it when memory runs out."""
+    end_with(parent, signal.SIGKILL)
     with suppress(OSError):
         Path("/proc/self/oom_score_adj").write_text("1000")
 
