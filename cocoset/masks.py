@@ -43,6 +43,13 @@ def box(rle: Rle) -> list[float]:
     return [float(value) for value in coco_mask.toBbox(rle)]
 
 
+def cropped(rle: Rle) -> tuple[NDArray[np.uint8], tuple[int, int]]:
+    """The mask within its box, ready for OpenCV, and that box's left and top."""
+    left, top, width, height = map(int, box(rle))
+    crop = decode(rle)[top : top + height, left : left + width]
+    return np.ascontiguousarray(crop).view(np.uint8), (left, top)
+
+
 def box_polygon(bbox: list[float]) -> list[float]:
     left, top, width, height = bbox
     return [left, top, left + width, top, left + width, top + height, left, top + height]

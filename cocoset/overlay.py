@@ -19,15 +19,17 @@ class Outline:
     class_number: int
 
 
+def class_colour(number: int) -> tuple[int, ...]:
+    return tuple(round(255 * c) for c in colorsys.hsv_to_rgb((0.15 + number * 0.382) % 1, 0.75, 1))
+
+
 def draw_overlay(picture: Picture, outlines: Iterable[Outline]) -> Picture:
     """Outlines and no tint, since an object's own colour may be what tells its class."""
     canvas, captions = picture.copy(), []
     unit = max(1.0, np.sqrt(picture.shape[0] * picture.shape[1]) / 550)
     for outline in outlines:
         mask = np.ascontiguousarray(outline.mask)
-        colour = tuple(
-            round(255 * c) for c in colorsys.hsv_to_rgb((0.15 + outline.class_number * 0.382) % 1, 0.75, 1)
-        )
+        colour = class_colour(outline.class_number)
         contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
         cv2.drawContours(canvas, contours, -1, colour, round(unit), cv2.LINE_AA)
         if contours:

@@ -21,7 +21,7 @@ _CENTRE = 0.49
 
 def edge_outlines(rle: masks.Rle) -> list[Points]:
     """One for each piece, along its pixels' edges. Exact where pixel centres are tested, as in COCO."""
-    crop, corner = _cropped(rle)
+    crop, corner = masks.cropped(rle)
     # Doubled, each contour point lies beside one corner of a pixel.
     contours, links = cv2.findContours(crop.repeat(2, 0).repeat(2, 1), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)
     pieces: dict[int, list[Points]] = {}
@@ -36,17 +36,11 @@ def edge_outlines(rle: masks.Rle) -> list[Points]:
 
 def centre_outline(rle: masks.Rle) -> Points:
     """One for all pieces, through the outermost pixels. For readers that fill the line too, as YOLO's do."""
-    crop, corner = _cropped(rle)
+    crop, corner = masks.cropped(rle)
     contours, _ = cv2.findContours(crop, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
     points = _turning_points(_joined([contour[:, 0] for contour in contours]))
     # A speck or a straight line still needs three corners.
     return np.asarray(np.pad(points, ((0, max(0, 3 - len(points))), (0, 0)), "edge") + corner + _CENTRE)
-
-
-def _cropped(rle: masks.Rle) -> tuple[NDArray[np.uint8], tuple[int, int]]:
-    left, top, width, height = map(int, masks.box(rle))
-    crop = masks.decode(rle)[top : top + height, left : left + width]
-    return np.ascontiguousarray(crop).view(np.uint8), (left, top)
 
 
 def _joined(rings: list[Points]) -> Points:
