@@ -1,42 +1,34 @@
 """Hands a request to `train` in the training environment, which is usually another interpreter."""
 
 import json
-import os
 import subprocess
-import sys
 from collections.abc import Iterable
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
+from cluttergen.environment import train_interpreter
+from cluttergen.packages import package_folder
 from cocoset.errors import ChildFailed, UserError
-
-_ROOT = Path(__file__).parent.parent
 
 
 def run_in_train_env(command: str, request: dict[str, Any]) -> None:
     """The subprocess reports its own errors."""
-    own_python = os.environ.get("CLUTTERGEN_TRAIN_PYTHON") or (find_spec("detectron2") and sys.executable)
-    # -P keeps a user's own train.py from shadowing the package.
-    python = [own_python, "-P"] if own_python else [str(_ROOT / "run"), "train-python"]
-    environment = {
-        **os.environ,
-        "PYTHONPATH": os.pathsep.join(filter(None, [str(_ROOT), os.environ.get("PYTHONPATH")])),
-    }
-    try:
-        process = subprocess.Popen([*python, "-m", "train"], stdin=subprocess.PIPE, env=environment)
-    except OSError as error:
-        raise UserError(
-            f"Cannot start {python[0]}: {error.strerror}. "
-            "Set CLUTTERGEN_TRAIN_PYTHON to a Python with detectron2."
-        ) from None
-    try:
-        process.communicate(json.dumps({"command": command, **request}, default=str).encode())
-        if process.returncode:
-            raise ChildFailed(process.returncode)
-    finally:
-        process.terminate()
-        process.wait()
+    with package_folder() as packages:
+        python, variables = train_interpreter(packages)
+        try:
+            # -P keeps a user's own train.py from shadowing the package.
+            process = subprocess.Popen([python, "-P", "-m", "train"], stdin=subprocess.PIPE, env=variables)
+        except OSError as error:
+            raise UserError(
+                f"Cannot start {python}: {error.strerror}. "
+                "Set CLUTTERGEN_TRAIN_PYTHON to a Python with detectron2."
+            ) from None
+        try:
+            process.communicate(json.dumps({"command": command, **request}, default=str).encode())
+            if process.returncode:
+                raise ChildFailed(process.returncode)
+        finally:
+            process.terminate()
+            process.wait()
 
 
 RENAME_HELP = "take a dataset's class for another; with nothing after the =, for background"
