@@ -11,6 +11,7 @@ from assets.limits import MAX_TEXTURE_SIDE
 from assets.sources import TextureSet
 from cocoset.errors import UserError
 from cocoset.files import files_under
+from cocoset.formats.paths import Finder, folded
 from cocoset.images import PICTURE_SUFFIXES, displayed_size
 
 MODEL_SUFFIXES = (
@@ -45,7 +46,8 @@ _MAP_WORDS = {
 
 
 def find_files(path: Path, suffixes: tuple[str, ...], what: str) -> list[Path]:
-    """The file itself, or those in the folder."""
+    """The file itself, or those in the folder. A config from Windows or macOS may spell it differently."""
+    path = Finder().at(Path(), str(path)) or path
     if not path.exists():
         raise UserError(f"{path} does not exist. Name {what} file, or a folder of them.")
     found = files_under(path, suffixes) if path.is_dir() else [path] * (path.suffix.lower() in suffixes)
@@ -140,10 +142,6 @@ def _walk(folder: Path, names: tuple[str, ...]) -> Path | None:
     for name in names:
         if name != ".." and not (folder / name).exists():
             entries = sorted(folder.iterdir()) if folder.is_dir() else []
-            name = next((entry.name for entry in entries if _folded(entry.name) == _folded(name)), name)
+            name = next((entry.name for entry in entries if folded(entry.name) == folded(name)), name)
         folder = folder / name
     return folder if folder.is_file() else None
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()

@@ -11,8 +11,8 @@ from cocoset.samples import Sample
 
 
 def name_key(name: str) -> str:
-    """Classes match by name, whatever their letter case or surrounding spaces."""
-    return unicodedata.normalize("NFC", name).strip().casefold()
+    """Classes match by name, whatever their letter case, spacing or Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", name).split()).casefold()
 
 
 @dataclass(frozen=True)

@@ -44,14 +44,24 @@ class _Contents:
     def _annotations(self, path: Path) -> Iterator[dict[str, Any]]:
         for key, value in top_level(path, ("images", "annotations")):
             if key == "annotations":
-                yield value
+                yield _with_whole_ids(value)
             elif key == "images":
-                self.images.add(value)
+                self.images.add(_with_whole_ids(value))
+            elif key == "categories":
+                self.header[key] = list(map(_with_whole_ids, value))
             else:
                 self.header[key] = value
 
     def claim(self, image_id: str) -> list[dict[str, Any]]:
         return [entry for run in self.unclaimed.pop(image_id, ()) for entry in self._runs[run]]
+
+
+def _with_whole_ids(entry: dict[str, Any]) -> dict[str, Any]:
+    """pandas and MATLAB write the id 7 as 7.0, often in only one of the lists."""
+    for key in ("id", "image_id", "category_id"):
+        if isinstance(number := entry.get(key), float) and number.is_integer():
+            entry[key] = int(number)
+    return entry
 
 
 def _samples(path: Path, contents: _Contents, pictures: Pictures) -> Iterator[Sample]:

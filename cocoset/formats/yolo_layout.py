@@ -9,6 +9,7 @@ import yaml
 
 from cocoset.errors import UserError
 from cocoset.files import read_json
+from cocoset.formats.pasted_yaml import PastedText
 from cocoset.formats.paths import Finder, split_named, text_lines, visible_entries
 
 YAML_SUFFIXES = (".yaml", ".yml")
@@ -57,10 +58,13 @@ def read_layout(names_file: Path) -> YoloLayout:
     return YoloLayout(names_file, root, _listed_names(names_file), _splits_by_folder(root))
 
 
+class _Loader(yaml.BaseLoader, PastedText):
+    """Leaves every value as text, so the classes `no` and `007` keep their names."""
+
+
 def _from_yaml(path: Path, folder: Path) -> YoloLayout:
     try:
-        # BaseLoader leaves every value as text, so the classes `no` and `007` keep their names.
-        document = yaml.load(path.read_bytes(), yaml.BaseLoader)
+        document = yaml.load(path.read_bytes(), _Loader)
     except (OSError, yaml.YAMLError) as error:
         raise UserError(f"{path} cannot be read as UTF-8 YAML: {error}") from None
     values = {key.lower(): value for key, value in document.items()} if isinstance(document, dict) else {}
