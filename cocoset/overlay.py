@@ -17,6 +17,8 @@ class Outline:
     mask: Mask
     caption: str
     class_number: int
+    corner: tuple[int, int] = (0, 0)
+    """The left and top of a mask that is cropped."""
 
 
 def class_colour(number: int) -> tuple[int, ...]:
@@ -28,22 +30,27 @@ def draw_overlay(picture: Picture, outlines: Iterable[Outline]) -> Picture:
     canvas, captions = picture.copy(), []
     unit = max(1.0, np.sqrt(picture.shape[0] * picture.shape[1]) / 550)
     for outline in outlines:
-        mask = np.ascontiguousarray(outline.mask)
-        colour = class_colour(outline.class_number)
-        contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+        mask, colour = np.ascontiguousarray(outline.mask).view(np.uint8), class_colour(outline.class_number)
+        if not mask.any():
+            continue
+        contours, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE, offset=outline.corner)
         cv2.drawContours(canvas, contours, -1, colour, round(unit), cv2.LINE_AA)
-        if contours:
-            points = np.concatenate(contours)[:, 0]
-            captions.append((points[points[:, 1].argmin()], outline.caption, colour))
-    # OpenCV's fonts know only ASCII.
-    image, font = Image.fromarray(canvas), ImageFont.load_default(round(11 * unit))
-    pen = ImageDraw.Draw(image)
-    for (x, y), caption, colour in captions:
-        width = pen.textlength(caption, font)
-        corner = max(0, min(x - width / 2, image.width - width)), max(0, y - 14 * unit)
-        pen.rectangle(pen.textbbox(corner, caption, font, stroke_width=1), fill=colour)
-        pen.text(corner, caption, "black", font)
-    return np.asarray(image)
+        points = np.concatenate(contours)[:, 0]
+        captions.append((points[points[:, 1].argmin()], _tag(outline.caption, colour, round(11 * unit))))
+    for (x, y), tag in captions:
+        height, width = np.minimum(tag.shape[:2], canvas.shape[:2])
+        left, top = np.clip(x - width // 2, 0, canvas.shape[1] - width), max(0, y - height - round(unit))
+        canvas[top : top + height, left : left + width] = tag[:height, :width]
+    return canvas
+
+
+def _tag(caption: str, colour: tuple[int, ...], size: int) -> Picture:
+    """By Pillow, since OpenCV's fonts know only ASCII; and apart, since a large photo is slow to convert."""
+    font, margin = ImageFont.load_default(size), size // 8 + 1
+    left, top, right, bottom = map(int, font.getbbox(caption))
+    tag = Image.new("RGB", (right - left + 2 * margin, bottom - top + 2 * margin), colour)
+    ImageDraw.Draw(tag).text((margin - left, margin - top), caption, "black", font)
+    return np.asarray(tag)
 
 
 def contact_sheet(pictures: list[Picture], columns: int) -> Picture:

@@ -63,10 +63,17 @@ def _evaluate(request: Request) -> None:
 
 
 def _predict(request: Request) -> None:
-    from train.predict import predict
+    from train.predict.job import predict
 
     images = [Path(each) for each in request["images"]]
-    predict(Path(request["run"]), images, Path(request["out"]), request["min_score"])
+    options = {key: request[key] for key in ("min_score", "every", "coco")}
+    predict(Path(request["run"]), images, Path(request["out"]), **options)
+
+
+def _export(request: Request) -> None:
+    from train.exports.job import export_model
+
+    export_model(Path(request["run"]), request["format"], Path(request["out"]), request["min_score"])
 
 
 def _depth(request: Request) -> None:
@@ -77,7 +84,7 @@ def _depth(request: Request) -> None:
 
 def serve(request: Request) -> None:
     """Each imports what it needs, so that a mistake in a config shows before torch has loaded."""
-    handlers = (_train, _experiment, _trial, _evaluate, _predict, _depth)
+    handlers = (_train, _experiment, _trial, _evaluate, _predict, _export, _depth)
     {each.__name__[1:]: each for each in handlers}[request["command"]](request)
 
 

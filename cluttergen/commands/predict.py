@@ -1,23 +1,22 @@
 import argparse
 
-from cocoset.errors import UserError
-
-HELP = "find objects in pictures, and draw them"
+HELP = "find objects in pictures and videos, and draw them or write first labels"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("run_folder", metavar="RUN")
-    parser.add_argument("images", nargs="+", metavar="IMAGES", help="pictures, or folders of them")
-    parser.add_argument("--out", required=True, metavar="DIR", help="for the overlays and predictions.json")
-    parser.add_argument(
-        "--min-score", type=float, default=0.5, metavar="F", help="from 0 to 1 (default: 0.5)"
+    add = parser.add_argument
+    add("run_folder", metavar="RUN")
+    add("images", nargs="+", metavar="IMAGES", help="pictures, videos, or folders of them")
+    add("--out", required=True, metavar="DIR", help="for the overlays and predictions.json")
+    add(
+        "--min-score", type=float, metavar="F", help="from 0 to 1 (default: the run's recommendation, or 0.5)"
     )
+    add("--every", type=int, default=1, metavar="N", help="take every Nth frame of a video (default: 1)")
+    add("--coco", action="store_true", help="also write DIR/labels, a COCO dataset for you to correct")
 
 
 def run(args: argparse.Namespace) -> None:
     from cluttergen.training import run_in_train_env
 
-    if not 0 <= args.min_score <= 1:
-        raise UserError(f"--min-score {args.min_score}: use a number from 0 to 1.")
-    request = {"run": args.run_folder, "images": args.images, "out": args.out, "min_score": args.min_score}
-    run_in_train_env("predict", request)
+    options = {key: getattr(args, key) for key in ("images", "out", "min_score", "every", "coco")}
+    run_in_train_env("predict", {"run": args.run_folder, **options})

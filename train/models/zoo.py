@@ -9,6 +9,7 @@ from detectron2.checkpoint import DetectionCheckpointer
 from detectron2.modeling import GeneralizedRCNN
 from detectron2.structures import Boxes, Instances
 from detectron2.utils.events import EventStorage
+from detectron2.utils.file_io import PathManager
 
 from cocoset.errors import UserError
 from train.examples.example import Example
@@ -16,6 +17,9 @@ from train.models.base import MaskRCNN, ModelSpec
 from train.models.zoo_heads import CrowdBlindROIHeads, CrowdBlindRPN
 
 NAMES = tuple(f"mask_rcnn_{each}" for each in ("R_50_FPN_3x", "R_101_FPN_3x", "X_101_32x8d_FPN_3x"))
+
+# iopath's event log prints a traceback wherever its optional back end is not installed.
+PathManager.set_logging(False)
 
 
 class ZooRCNN(MaskRCNN):
