@@ -76,6 +76,14 @@ def _export(request: Request) -> None:
     export_model(Path(request["run"]), request["format"], Path(request["out"]), request["min_score"])
 
 
+def _review(request: Request) -> None:
+    from train.scoring.review import review
+
+    run, dataset = Path(request["run"]), Path(request["dataset"])
+    findings = review(run, dataset, request["rename"], request["min_score"], request["most"])
+    Path(request["findings"]).write_text(json.dumps(findings.model_dump(), default=str))
+
+
 def _depth(request: Request) -> None:
     from train.depth import estimate
 
@@ -84,7 +92,7 @@ def _depth(request: Request) -> None:
 
 def serve(request: Request) -> None:
     """Each imports what it needs, so that a mistake in a config shows before torch has loaded."""
-    handlers = (_train, _experiment, _trial, _evaluate, _predict, _export, _depth)
+    handlers = (_train, _experiment, _trial, _evaluate, _predict, _export, _review, _depth)
     {each.__name__[1:]: each for each in handlers}[request["command"]](request)
 
 
