@@ -6,6 +6,7 @@ Neither torch nor ONNX averages over fractions of pixels, as OpenCV does when it
 import cv2
 import numpy as np
 import torch
+from detectron2.layers import shapes_to_tensor
 
 _KERNEL_UNITS = 256
 """OpenCV blurs 8-bit pictures with weights that are whole shares of this."""
@@ -29,7 +30,8 @@ def blurred(picture: torch.Tensor, sigma: float) -> torch.Tensor:
     offsets = torch.arange(len(kernel)) - len(kernel) // 2
     for _ in range(2):
         last = picture.shape[0] - 1
-        reflected = last - (last - (torch.arange(last + 1).unsqueeze(1) + offsets).abs()).abs()
+        rows = (torch.arange(last + 1).unsqueeze(1) + offsets).abs()
+        reflected = last - (last - rows % shapes_to_tensor([2 * last]).clamp(min=1)).abs()
         picture = _mixed_and_turned(picture, reflected, torch.tensor([kernel]))
     return (picture + 0.5).to(torch.uint8)
 

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -41,8 +42,8 @@ class Video:
 
     def __init__(self, path: Path, every: int) -> None:
         self._path, self._every = path, every
-        # Absolute, or FFmpeg takes what comes before a colon for a protocol. Bytes need not be UTF-8.
-        self._capture = cv2.VideoCapture(os.fsencode(path.absolute()), cv2.CAP_FFMPEG)  # type: ignore[call-overload]
+        with _plain_name(path) as name:
+            self._capture = cv2.VideoCapture(name, cv2.CAP_FFMPEG)
         self._capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
         self._listed = max(0, int(self._capture.get(cv2.CAP_PROP_FRAME_COUNT)))
         self.expected = -(-self._listed // every)
@@ -73,14 +74,23 @@ def video_writer(path: Path, rate: float) -> Iterator[Callable[[Picture], None]]
 
     def add(picture: Picture) -> None:
         height, width = picture.shape[:2]
-        name, codec = os.fsencode(path.absolute()), cv2.VideoWriter.fourcc(*_CODEC)
-        if not writer.isOpened() and not writer.open(name, cv2.CAP_FFMPEG, codec, rate, (width, height)):  # type: ignore[call-overload]
-            raise UserError(
-                f"OpenCV cannot write a video of {width}x{height}. Scale it to under 8192 a side."
-            )
+        if not writer.isOpened():
+            with _plain_name(path) as name:
+                opened = writer.open(name, cv2.VideoWriter.fourcc(*_CODEC), rate, (width, height))
+            if not opened:
+                raise UserError(f"A video of {width}x{height} cannot be written. Keep its sides under 8192.")
         writer.write(cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))
 
     try:
         yield add
     finally:
         writer.release()
+
+
+@contextmanager
+def _plain_name(path: Path) -> Iterator[str]:
+    """A link to open it by. To FFmpeg a colon in a name marks a protocol, and OpenCV takes only UTF-8."""
+    with tempfile.TemporaryDirectory() as folder:
+        link = Path(folder, f"video{path.suffix}")
+        link.symlink_to(path.absolute())
+        yield str(link)
