@@ -30,6 +30,7 @@ def generate(
     seed: int | None = None,
     val_share: float | None = None,
     distort: bool = True,
+    plugins: Paths = (),
     quality: str | None = None,
     device: str | None = None,
     shard: str | None = None,
@@ -47,6 +48,7 @@ def generate(
         seed=seed,
         val_share=val_share,
         no_distort=not distort,
+        plugin=_listed(plugins),
         quality=quality,
         device=device,
         shard=shard,
@@ -70,6 +72,7 @@ def distort(
     inverse_depth: bool = False,
     depth_model: AnyPath | None = None,
     scene: str | None = None,
+    plugins: Paths = (),
     seed: int | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -87,6 +90,7 @@ def distort(
         inverse_depth=inverse_depth,
         depth_model=depth_model,
         scene=scene,
+        plugin=_listed(plugins),
         seed=seed,
         workers=workers,
         scheduler=scheduler,
@@ -143,15 +147,25 @@ def evaluate(
     return scores
 
 
-def predict(run: AnyPath, images: Paths, *, out: AnyPath, min_score: float | None = None) -> list[Prediction]:
-    """Find objects in pictures or folders of them, and draw them into `out`."""
-    _run("predict", _options(out=out, min_score=min_score), run, *_listed(images))
+def predict(
+    run: AnyPath,
+    images: Paths,
+    *,
+    out: AnyPath,
+    min_score: float | None = None,
+    every: int | None = None,
+    coco: bool = False,
+) -> list[Prediction]:
+    """Find objects in pictures, videos or folders of them, and draw them into `out`."""
+    _run("predict", _options(out=out, min_score=min_score, every=every, coco=coco), run, *_listed(images))
     folder = Path(out).absolute()
     return [
         Prediction(
             Path(entry["image"]).absolute(),
             folder / entry["overlay"],
             [Detection(e["class"], e["score"], e["bbox"], e["segmentation"]) for e in entry["objects"]],
+            entry.get("frame"),
+            entry.get("seconds"),
         )
         for entry in read_json(folder / "predictions.json")
     ]

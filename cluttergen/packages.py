@@ -3,11 +3,12 @@
 import os
 import sys
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
-from importlib.machinery import PathFinder
+from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import find_spec, module_from_spec
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from cocoset.workers.scratch import scratch_folder
@@ -18,6 +19,9 @@ _SHIPPED = ROOT / "cluttergen" / "shipped"
 IS_CHECKOUT = not _SHIPPED.is_dir()
 PROJECT = ROOT if IS_CHECKOUT else _SHIPPED
 """Holds pyproject.toml and `run`."""
+
+_SET_ASIDE: dict[str, ModuleType] = {}
+"""Our modules whose names are the user's, so that the next borrower gets the same classes."""
 
 
 def tool_settings(tool: str) -> Any:
@@ -43,18 +47,28 @@ def python_path_with(folder: Path) -> str:
 
 
 @contextmanager
-def lent_name(name: str) -> Iterator[None]:
-    """Within it, `name` is our package. Afterwards a user's module of that name is theirs again."""
-    ours, usual = PathFinder.find_spec(name, [str(ROOT)]), find_spec(name)
-    assert ours and ours.origin
-    if usual and usual.origin and Path(usual.origin).samefile(ours.origin):
-        yield
-        return
-    theirs = {key: sys.modules.pop(key) for key in list(sys.modules) if key.partition(".")[0] == name}
-    sys.modules[name] = module_from_spec(ours)
+def borrowed_names() -> Iterator[None]:
+    """For imports in the user's own process: within it, a name that their module shares with ours is ours."""
+    shared = {spec.name: spec for spec in map(_our_spec, ("assets", "distort")) if _is_taken(spec)}
+    theirs = _unload(shared)
+    sys.modules.update({name: module_from_spec(spec) for name, spec in shared.items()} | _SET_ASIDE)
     try:
         yield
     finally:
-        for key in [key for key in sys.modules if key.partition(".")[0] == name]:
-            del sys.modules[key]
+        _SET_ASIDE.update(_unload(shared))
         sys.modules.update(theirs)
+
+
+def _our_spec(name: str) -> ModuleSpec:
+    spec = PathFinder.find_spec(name, [str(ROOT)])
+    assert spec
+    return spec
+
+
+def _is_taken(ours: ModuleSpec) -> bool:
+    first = find_spec(ours.name)
+    return not (first and first.origin and Path(first.origin).samefile(str(ours.origin)))
+
+
+def _unload(packages: Container[str]) -> dict[str, ModuleType]:
+    return {name: sys.modules.pop(name) for name in list(sys.modules) if name.partition(".")[0] in packages}

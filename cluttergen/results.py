@@ -87,6 +87,10 @@ class Detection:
 
 @dataclass(frozen=True)
 class Prediction:
+    """Of a picture, or of one frame of a video."""
+
     image: Path
     overlay: Path
     objects: list[Detection]
+    frame: int | None
+    seconds: float | None
