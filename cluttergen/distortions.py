@@ -9,17 +9,24 @@ from typing import Any
 
 import numpy as np
 
+from cluttergen.packages import borrowed_names
 from cocoset.coco import read_dataset
 from cocoset.errors import UserError
 from cocoset.images import Picture
 from cocoset.settings import validate
-from distort import protocol
-from distort.config import ClassMotion, DistortConfig
-from distort.context import Context, SceneObject
-from distort.datasets.depth_files import own_depth
-from distort.datasets.samples import read_context
-from distort.depth import from_inverse
-from distort.registry import NAMES
+
+with borrowed_names():
+    from distort import protocol
+    from distort.config import ClassMotion, DistortConfig
+    from distort.context import Context, SceneObject
+    from distort.datasets.depth_files import own_depth
+    from distort.datasets.samples import read_context
+    from distort.depth import from_inverse
+    from distort.registry import NAMES, effect_named
+
+    # Their modules could not be imported later, if the user has a distort.py.
+    for _name in NAMES:
+        effect_named(_name)
 
 __all__ = [
     "NAMES",
