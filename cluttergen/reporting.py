@@ -78,7 +78,7 @@ def _about_run(
     min_score: float | None,
     rename: Mapping[str, str | None] | None,
 ) -> dict[str, Any]:
-    own = read_run(run).get("val")
+    own: str = read_run(run).get("val") or ""
     if not (val or own) and (rename or min_score is not None):
         raise UserError(
             f"--min-score and --rename need labelled pictures, and {run} has none. Add --val DATASET."
@@ -93,7 +93,7 @@ def _about_run(
         return run_page(run, val, Findings.model_validate(read_json(file)), [])
 
 
-def _why_not_scored(run: Path, val: str | None) -> str | None:
+def _why_not_scored(run: Path, val: str) -> str | None:
     if not (run / WEIGHTS).exists():
         return "The run is unfinished, so there are only its curves so far."
     if not val:

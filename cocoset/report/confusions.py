@@ -17,7 +17,8 @@ def confusion_table(findings: Findings) -> dict[str, Any]:
     names = [findings.classes[number] for number in named]
     if others := len(errors) - len(named):
         names.append(f"{others} more")
-    places = {None: len(names), **{number: place for place, number in enumerate(named)}}
+    places: dict[int | None, int] = {number: place for place, number in enumerate(named)}
+    places[None] = len(names)
     counts = [[0] * (len(names) + 1) for _ in range(len(names) + 1)]
     for labelled, found, count in findings.confusions:
         counts[places.get(labelled, len(named))][places.get(found, len(named))] += count

@@ -21,6 +21,7 @@ from cocoset.report.survey import Survey, Table
 _MEASURED = 300
 """The most pictures of each side whose pixels are measured."""
 _MEASURED_SIDE = 512
+_MAX_TAGS = 50
 _REAL_PICTURES_SHARE = 0.25
 
 
@@ -92,14 +93,15 @@ def _figures(
 def _counts(survey: Survey, classes: int) -> dict[str, Any]:
     tags: dict[str, list[tuple[str, int]]] = {}
     for (kind, name), count in survey.tags.most_common():
-        tags.setdefault(kind, []).append((name, count))
+        if len(listed := tags.setdefault(kind, [])) < _MAX_TAGS:
+            listed.append((name, count))
     return {
         "labelled": bool(survey.class_numbers),
         "images": len(survey.dataset.samples),
         "objects": len(survey.objects),
         "crowds": survey.crowds,
         "without_masks": survey.without_masks,
-        "empty": int(np.count_nonzero(survey.images["count"] == 0)),
+        "empty": len(survey.dataset.samples) - int(np.count_nonzero(survey.images["count"])),
         "by_class": np.bincount(survey.objects["class"], minlength=classes).tolist(),
         "tags": tags,
         "grids": position_grids(survey.objects),

@@ -41,15 +41,12 @@ def histograms(sides: Sequence[Sequence[Table]]) -> list[dict[str, Any]]:
 
 def position_grids(objects: Table) -> dict[str, list[list[int]]]:
     """By group, how many boxes have their centres in each cell, row by row."""
-    return {
-        group: np.histogram2d(*(rows[key].clip(0, 100) for key in ("down", "across")), _GRID, [(0, 100)] * 2)[
-            0
-        ]
-        .astype(int)
-        .tolist()
-        for group, rows in _groups(objects).items()
-        if len(rows)
-    }
+    return {group: _grid(rows).tolist() for group, rows in _groups(objects).items() if len(rows)}
+
+
+def _grid(objects: Table) -> NDArray[np.int64]:
+    down, across = (objects[key].clip(0, 100) for key in ("down", "across"))
+    return np.histogram2d(down, across, _GRID, [(0, 100), (0, 100)])[0].astype(np.int64)
 
 
 def _groups(table: Table) -> dict[str, Table]:

@@ -12,8 +12,9 @@ from cocoset import masks
 from cocoset.images import Picture
 from cocoset.overlay import class_colour
 
-LONGEST_SIDE = 640
-_JPEG = [cv2.IMWRITE_JPEG_QUALITY, 80]
+_SIDE = 560
+_DEPTH_SIDE = 400
+_JPEG = [cv2.IMWRITE_JPEG_QUALITY, 72, cv2.IMWRITE_JPEG_OPTIMIZE, 1]
 
 
 def css_colour(class_number: int) -> str:
@@ -27,14 +28,14 @@ def scaled(array: NDArray[Any], scale: float, interpolation: int = cv2.INTER_ARE
 
 
 def data_address(picture: Picture) -> str:
-    small = scaled(picture, LONGEST_SIDE / max(picture.shape))
+    small = scaled(picture, _SIDE / max(picture.shape))
     _, encoded = cv2.imencode(".jpg", cv2.cvtColor(small, cv2.COLOR_RGB2BGR), _JPEG)
     return "data:image/jpeg;base64," + base64.b64encode(encoded.tobytes()).decode()
 
 
 def depth_layer(depth: NDArray[Any]) -> dict[str, Any] | None:
     """Bright is near, and black is nothing. `range` is the depths at which the colours end."""
-    small = scaled(depth, LONGEST_SIDE / max(depth.shape), cv2.INTER_NEAREST)
+    small = scaled(depth, _DEPTH_SIDE / max(depth.shape), cv2.INTER_NEAREST)
     hit = np.isfinite(small) & (small > 0)
     if not hit.any():
         return None
@@ -48,8 +49,11 @@ def depth_layer(depth: NDArray[Any]) -> dict[str, Any] | None:
 
 def shape(bbox: Sequence[float], rle: masks.Rle | None, shown_side: float) -> dict[str, Any]:
     """An object's box and SVG path, in its picture's pixels. `shown_side` of those fill a figure."""
-    tolerance = 0.6 * shown_side / LONGEST_SIDE
-    return {"box": [round(value, 1) for value in bbox], "path": _path(rle, tolerance) if rle else ""}
+    tolerance = 0.6 * shown_side / _SIDE
+    return {
+        "box": [round(value, 1) for value in bbox],
+        "path": _path(rle, tolerance) if rle and masks.area(rle) else "",
+    }
 
 
 def _path(rle: masks.Rle, tolerance: float) -> str:

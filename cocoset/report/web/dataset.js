@@ -33,7 +33,7 @@ const description = {
       figure.depth.metric ? `${brief(figure.depth.range[0])} m (bright) to ${brief(figure.depth.range[1])} m (dark)` : "relative, nearest brightest"),
   ],
 };
-const galleries = sides.map((side, place) => gallery(find(`#figures-${place}`), side.figures.length, description));
+const galleries = sides.map((side, place) => gallery(find(`#figures-${place}`), side.figures, place ? 4 : 12, description));
 const filters = [];
 
 function offerFilter(control, passes) {
@@ -71,8 +71,8 @@ function chosenPlots() {
 
 function histogramCard(measure) {
   const medians = measure.series.map(({ name, colour, median }) =>
-    ({ colour, name: `${sides.length > 1 ? name : "median"} ${brief(median)}${measure.unit}` }));
-  return filled(card(measure.title, measure.meaning, histogram(measure, measure.series), legend(medians)), { "data-measure": measure.key }, []);
+    ({ colour, name: `${sides.length > 1 ? name : ""} ${brief(median)}${measure.unit}` }));
+  return filled(card(measure.title, measure.meaning, histogram(measure, measure.series), legend(medians, "Median")), { "data-measure": measure.key }, []);
 }
 
 function comparisonTable(plots) {
@@ -98,8 +98,8 @@ function classBalance() {
 }
 
 function tagCard(kind, title) {
-  const rows = (sides[0].tags[kind] ?? []).slice(0, 50).map(([label, count]) => ({ label, counts: [count] }));
-  return rows.length > 1 && card(title, `Of all ${whole(sides[0].images)} images`, bars(rows, [{ ...sides[0], total: sides[0].images }]));
+  const rows = (sides[0].tags[kind] ?? []).map(([label, count]) => ({ label, counts: [count] }));
+  return rows.length > 1 && card(title, "Images of the dataset", bars(rows, [{ ...sides[0], total: sides[0].images }]));
 }
 
 function positionCard(side) {
@@ -112,9 +112,10 @@ function positionCard(side) {
 function draw() {
   const plots = chosenPlots();
   const cards = (section) => plots.filter((each) => each.section === section).map(histogramCard);
-  refill(find("#objects .cards"), classBalance(), cards("objects"));
+  refill(find("#objects .cards"), classBalance(), cards("objects"),
+    tagCard("distortion", "Distortions"), tagCard("scene", "Scenes"), tagCard("resolution", "Resolutions"));
   refill(find("#position .cards"), sides.map(positionCard), cards("position"));
-  refill(find("#looks .cards"), cards("looks"), tagCard("distortion", "Distortions"), tagCard("scene", "Scenes"), tagCard("resolution", "Resolutions"));
+  refill(find("#looks .cards"), cards("looks"));
   if (sides.length > 1) refill(find("#comparison-table"), comparisonTable(plots));
   drawGalleries();
 }

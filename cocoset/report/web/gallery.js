@@ -1,7 +1,6 @@
 // Pictures with their layers, in grids and enlarged. A figure's shapes are in its `window`'s pixels.
 
 const layers = { masks: true, boxes: false, names: false, depth: false, distortion: true };
-const FIRST_SHOWN = 12;
 let viewed = null;
 
 function offerSwitches(names) {
@@ -46,13 +45,13 @@ function picture(figure, lettering) {
   const [, , width, height] = figure.window;
   const image = Object.assign(html("img", { src: baseLayer(figure), alt: figure.name }), { figure });
   const shapes = figure.shapes.map((shape) => shapeNode(shape, lettering * Math.max(width, height), figure.window));
-  return html("div", { class: "picture", style: `aspect-ratio: ${Math.max(width / height, 0.75)}` },
-    image, svg("svg", { viewBox: figure.window.join(" ") }, shapes));
+  return html("div", { class: "picture" }, image, svg("svg", { viewBox: figure.window.join(" ") }, shapes));
 }
 
-/** Returns the function that shows a list of figures in `holder`. `caption` and `facts` describe a figure. */
-function gallery(holder, total, { caption, facts, lettering }) {
-  let most = FIRST_SHOWN;
+/** Returns the function that shows some of `all`, `most` at first. `caption` and `facts` describe a figure. */
+function gallery(holder, all, most, { caption, facts, lettering }) {
+  const aspects = all.map(({ window }) => window[2] / window[3]).sort((a, b) => a - b);
+  holder.style.setProperty("--aspect", aspects[aspects.length >> 1] ?? 1);
   return function show(figures) {
     const tile = (figure, place) =>
       html("button", { onclick: () => view(figures, place, facts) }, picture(figure, lettering), html("div", { class: "caption" }, caption(figure)));
@@ -64,7 +63,7 @@ function gallery(holder, total, { caption, facts, lettering }) {
       html("div", { class: "figures" }, figures.slice(0, most).map(tile)),
       html("p", { class: "tally" },
         figures.length > most && html("button", { onclick: showAll }, `Show all ${figures.length}`),
-        figures.length < total && `${figures.length} of ${total} pictures match.`));
+        figures.length < all.length && `${figures.length} of ${all.length} pictures match.`));
   };
 }
 

@@ -46,7 +46,7 @@ const reading = (left, right, lines) =>
   svg("rect", { class: "reading", fill: "transparent", x: left, width: right - left, y: PLOT.top, height: PLOT.bottom - PLOT.top },
     svg("title", {}, lines.join("\n")));
 
-const legend = (series) => html("div", { class: "legend" }, series.map((each) => key(each.colour, each.name)));
+const legend = (series, title) => html("div", { class: "legend" }, title, series.map((each) => key(each.colour, each.name)));
 
 /** Each series has `counts`, drawn as shares of its `total` so that sets of any size compare. */
 function histogram({ edges, axis, unit }, series) {

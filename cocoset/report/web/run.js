@@ -15,8 +15,8 @@ function curveCard(title, remark, names, kind, text) {
 
 const lossTerms = [...new Set(data.history.flatMap(Object.keys))].filter((name) => name.startsWith("loss/"));
 refill(find("#curves .cards"),
-  curveCard("Loss", "The mean since the point before", ["loss"], "log"),
-  curveCard("Loss by term", "They add up to the loss", lossTerms, "log"),
+  curveCard("Loss", "The mean since the point before", ["loss"], "linear"),
+  curveCard("Loss by term", "On a log scale", lossTerms, "log"),
   curveCard("Validation", "Box AP on the run's own --val", ["val_AP"], "linear"),
   curveCard("Learning rate", "As scheduled", ["learning_rate"], "linear", (rate) => (rate ? rate.toExponential(1).replace(".0", "") : "0")));
 
@@ -45,7 +45,7 @@ function offerMistakes() {
   const causes = menu("cause", [["", "Any cause"], ...Object.entries(CAUSES)], draw);
   const kinds = Object.entries(data.mistakes).map(([kind, figures]) => {
     const words = (figure) => WORDING[kind](figure.cause, inRole(figure, "label"), inRole(figure, "detection"));
-    const show = gallery(find(`#${kind} .close-ups`), figures.length, {
+    const show = gallery(find(`#${kind} .close-ups`), figures, 12, {
       lettering: 0.06,
       caption: (figure) => [html("b", {}, words(figure)[0]), html("span", {}, words(figure)[1]), html("small", {}, figure.name)],
       facts: (figure) => html("p", {}, words(figure).join(": ")),
