@@ -32,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=int, metavar="N", help="default: 0")
     add("--val-share", type=float, metavar="F", help="also write train.json, and val.json with this share")
     add("--no-distort", action="store_true", help="leave the pictures as rendered")
+    add("--plugin", action="append", metavar="FILE", help="a .py file of your own additions; repeatable")
     add("--quality", metavar="TIER", help="draft, standard (the default) or high")
     add("--device", type=str.lower, choices=DEVICES, default="auto", help="default: a GPU if one works")
     add("--shard", metavar="I/N", help="render only shard I of N, for `merge` to join")
@@ -51,5 +52,5 @@ def config_from(args: argparse.Namespace) -> "GenerateConfig":
 
     flags = {key: getattr(args, key) for key in ("models", "images", "size", "seed", "val_share")}
     flags["distort"] = False if args.no_distort else None
-    flags["render.quality"] = args.quality
+    flags["render.quality"], flags["plugins"] = args.quality, args.plugin
     return load_config(args.config, parse_assignments(args.set, **flags))

@@ -9,7 +9,6 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from assets import finding
-from assets.distractors import FAMILIES
 from assets.environments import scene_of
 from assets.markers import INKS
 from assets.sources import Asset, Marker, ModelFile, TextureSet
@@ -90,8 +89,6 @@ class Catalogue:
 
 
 def build_catalogue(config: GenerateConfig) -> Catalogue:
-    if unknown := set(config.distractors.families) - FAMILIES.keys():
-        raise UserError(f"distractors.families: '{unknown.pop()}' is not one of {', '.join(FAMILIES)}.")
     entries = config.models or [Target.model_validate({"marker": ink}) for ink in INKS]
     targets = _one_spelling([target for entry in entries for target in _targets(entry, config)])
     target_files = {target.options.path.resolve() for target in targets if target.options.path}

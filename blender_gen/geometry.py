@@ -1,7 +1,6 @@
 """Rigid poses and the pinhole camera."""
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from assets.model import Floats
 from blender_gen.plan import Camera
@@ -20,6 +19,9 @@ def apply(pose: Floats, points: Floats) -> Floats:
 
 
 def turn(rotation_vector: Floats) -> Floats:
+    # Plugins import this module in the training environment too, which has no scipy.
+    from scipy.spatial.transform import Rotation
+
     return np.asarray(Rotation.from_rotvec(rotation_vector).as_matrix())
 
 
@@ -44,6 +46,14 @@ def looking_at(point: Floats, distance: float, elevation: float, roll: float) ->
     right = np.array([1.0, 0.0, 0.0])
     axes = np.stack([right, np.cross(forward, right), forward], axis=1)
     return rigid(axes @ turn(UP * roll), point - distance * forward)
+
+
+def resized(camera: Camera, size: tuple[int, int]) -> Camera:
+    """The same view in another number of pixels."""
+    x, y = np.divide(size, camera.size)
+    return Camera(
+        np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]]) @ camera.K, size, camera.pose
+    )
 
 
 def project(k: Floats, points: Floats) -> Floats:

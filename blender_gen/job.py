@@ -1,26 +1,31 @@
 """The `generate` job: check everything, render what is missing, assemble the COCO file."""
 
+import json
+import os
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, closing
-from itertools import takewhile
+from itertools import product, takewhile
 from pathlib import Path
 from typing import Any
 
+from assets.distractors import FAMILIES
+from assets.plugins import Distractor, families
 from assets.sources import Asset, ModelFile
 from blender_gen.catalogue import Catalogue, build_catalogue
 from blender_gen.config import GenerateConfig
 from blender_gen.devices import Device
 from blender_gen.labels.annotations import categories
 from blender_gen.lens import make_lens
-from blender_gen.placements import PLACEMENTS
+from blender_gen.placements.plugins import placements
 from blender_gen.survey import Survey
 from cocoset.damage import discard_damaged
 from cocoset.errors import JobError, UserError
 from cocoset.files import check_writable, digest
 from cocoset.progress import progress_bar
+from cocoset.settings import check_name
 from cocoset.shards import drawn_splits, shard_indices
-from cocoset.store import ANNOTATIONS, INFO, Store, open_store
+from cocoset.store import ANNOTATIONS, INFO, Store, open_store, read_manifest
 from cocoset.workers.tally import follow
 from cocoset.workers.tasks import Failure, Runner, Task
 
@@ -29,6 +34,7 @@ OpenRunner = Callable[[GenerateConfig, Catalogue, int], AbstractContextManager[R
 
 _DEFAULT_GPU_WORKERS = 4
 """Each holds its own scene in the GPU's memory."""
+_TRIED_VARIANTS = 8
 
 
 def generate(config: GenerateConfig, out: Path, open_runner: OpenRunner, shard: str | None = None) -> None:
@@ -37,9 +43,7 @@ def generate(config: GenerateConfig, out: Path, open_runner: OpenRunner, shard: 
     check_writable(out)
     with open_runner(config, catalogue, len(wanted)) as runner:
         surveys, device = survey(catalogue, runner)
-        for target in catalogue.targets:
-            if target.options.path:
-                print(f"{target.class_name}: {surveys[target.asset].summary()}", flush=True)
+        describe_targets(catalogue, surveys)
         print(f"Rendering on {device}", flush=True)
         hashes = _hashes(catalogue, surveys)
         details = {"config": config.model_dump(mode="json"), "assets": hashes}
@@ -62,9 +66,14 @@ def generate(config: GenerateConfig, out: Path, open_runner: OpenRunner, shard: 
 
 def checked_catalogue(config: GenerateConfig) -> Catalogue:
     """Every check that needs no Blender."""
-    if config.placement not in PLACEMENTS:
-        raise UserError(f"placement = '{config.placement}': use one of {', '.join(PLACEMENTS)}.")
-    if config.placement != "floating" and config.camera.elevation[0] <= 0:
+    check_name("placement", config.placement, placements(config.plugins))
+    known = families(config.plugins)
+    for family in config.distractors.families:
+        check_name("distractors.families", family, known)
+    # A mistake that showed only mid-run would cost the dataset, since mending it changes the identity.
+    for family, variant in product([name for name in known if name not in FAMILIES], range(_TRIED_VARIANTS)):
+        Distractor(family, variant, tuple(config.plugins)).build()
+    if config.placement in ("resting", "dropped") and config.camera.elevation[0] <= 0:
         raise UserError(
             f"camera.elevation = {list(config.camera.elevation)}: stay above 0 to look down at a surface."
         )
@@ -100,6 +109,30 @@ def survey(catalogue: Catalogue, runner: Runner) -> tuple[dict[Asset, Survey], D
     return surveys, device
 
 
+def describe_targets(catalogue: Catalogue, surveys: dict[Asset, Survey]) -> None:
+    for target in catalogue.targets:
+        if target.options.path:
+            print(f"{target.class_name}: {surveys[target.asset].summary()}", flush=True)
+
+
+def default_workers(device: Device) -> int | None:
+    return _DEFAULT_GPU_WORKERS if device.gpus else None
+
+
+def beside(out: Path, ending: str) -> Path:
+    """OUT.ENDING. A file inside the folder would make it another's, which a run refuses to write to."""
+    return Path(f"{os.path.abspath(out)}.{ending}")  # noqa: PTH100 (resolving would follow a link elsewhere)
+
+
+def conflict(config: GenerateConfig, catalogue: Catalogue, surveys: dict[Asset, Survey], out: Path) -> str:
+    """How the images that are already in `out` differ from this config's. Empty if they do not."""
+    if not (manifest := read_manifest(out)) or not Store(out).completed():
+        return ""
+    ours = json.loads(json.dumps(_identity(config, catalogue, _hashes(catalogue, surveys))))
+    keys = [key for key in manifest["identity"] | ours if manifest["identity"].get(key) != ours.get(key)]
+    return f"{out} was made with a config that differs in {', '.join(keys)}." if keys else ""
+
+
 def _refusal(task: Task, failure: Failure) -> Exception:
     if len(task) == 1:
         return JobError(f"Blender does not start. If a GPU is at fault, use --device cpu.\n{failure.reason}")
@@ -114,7 +147,7 @@ def _render(wanted: set[int], seed: int, store: Store, runner: Runner, device: D
     reached = max(done, default=0)
     missing = sorted(wanted - done, key=lambda index: (index < reached, index))
     tasks = (("make_image", index, store) for index in missing)
-    results = runner.run(tasks, _DEFAULT_GPU_WORKERS if device.gpus else None)
+    results = runner.run(tasks, default_workers(device))
     return follow("Rendering", results, len(wanted), len(wanted & done), lambda task: str(task[1]), seed)
 
 

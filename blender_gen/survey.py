@@ -18,7 +18,9 @@ class Survey:
     digest: str
     """Of the model and every file that it names."""
 
+    def size(self) -> str:
+        return " × ".join(f"{side * self.metres_per_unit * 1000:.4g}" for side in self.extent) + " mm"
+
     def summary(self) -> str:
-        size = " × ".join(f"{side * self.metres_per_unit * 1000:.4g}" for side in self.extent)
         unit = unit_name(self.metres_per_unit)
-        return f"{size} mm (units: {unit}, up: {self.up}), {self.triangles:,} triangles"
+        return f"{self.size()} (units: {unit}, up: {self.up}), {self.triangles:,} triangles"

@@ -41,7 +41,7 @@ class Writer:
             image["distortion_coefficients"] = list(lens.coefficients)
 
         picture = render
-        if self.config.distort:
+        if distortions := self.config.distortions:
             names = list(self.annotator.catalogue.class_ids)
             objects = [
                 SceneObject(names[entry["category_id"] - 1], instances == entry["instance_id"])
@@ -52,7 +52,7 @@ class Writer:
                 depth=depth, objects=objects, scene=plan.scene, light=tuple(image["light"]), K=camera.K
             )
             rng = stream(self.config.seed, index, "distort")
-            picture, image["distortions"] = degrade(render, context, self.config.distort, rng)
+            picture, image["distortions"] = degrade(render, context, distortions, rng)
 
         def path(key: str, suffix: str) -> Path:
             return self.store.place(index, image, key, suffix)

@@ -1,7 +1,8 @@
 """Typed configs, layered from a preset, a user's YAML file and overrides."""
 
 import difflib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -12,6 +13,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    GetJsonSchemaHandler,
     ValidationError,
     ValidationInfo,
     WrapSerializer,
@@ -28,21 +30,76 @@ T = TypeVar("T")
 class Settings(BaseModel):
     """Base of every config section."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        use_attribute_docstrings=True,
+    )
 
     @model_validator(mode="before")
     @classmethod
     def _name_unknown_keys(cls, given: Any) -> Any:
         for key in given if isinstance(given, dict) else ():
             if key not in cls.model_fields:
-                close = difflib.get_close_matches(str(key).lower(), cls.model_fields, n=1)
-                hint = f"Did you mean '{close[0]}'?" if close else f"Use {', '.join(cls.model_fields)}."
+                # The key may be right, and in the wrong section.
+                deeper = [dotted for dotted in _dotted_keys(cls) if dotted.endswith(f".{key}")]
+                hint = (
+                    did_you_mean(str(key), cls.model_fields, cutoff=0.8)
+                    or (deeper and f"Did you mean {' or '.join(map(repr, deeper))}?")
+                    or did_you_mean(str(key), cls.model_fields)
+                    or f"Use {', '.join(cls.model_fields)}."
+                )
                 raise ValueError(f"unknown key '{key}'. {hint}")
         # A section whose lines are all commented out is null.
         return {} if given is None else given
 
+    def check_names(self) -> None:
+        """Refuse names that nothing answers to. This runs plugins, so validation never calls it."""
+        for _, value in self:
+            if isinstance(value, Settings):
+                value.check_names()
+
 
 S = TypeVar("S", bound=Settings)
+
+
+def _dotted_keys(kind: type[Settings]) -> Iterator[str]:
+    for name, field in kind.model_fields.items():
+        yield name
+        if isinstance(field.default, Settings):
+            yield from (f"{name}.{key}" for key in _dotted_keys(type(field.default)))
+
+
+def did_you_mean(word: str, options: Iterable[str], cutoff: float = 0.6) -> str:
+    """Empty where nothing is close."""
+    spellings = {option.lower(): option for option in options}
+    close = difflib.get_close_matches(word.lower(), spellings, 1, cutoff)
+    return f"Did you mean '{spellings[close[0]]}'?" if close else ""
+
+
+def check_name(key: str, name: str, known: Collection[str]) -> None:
+    """For the names that plugins add to."""
+    if name not in known:
+        hint = did_you_mean(name, known) or "If it is your own, list its file under `plugins`."
+        raise UserError(f"{key} = '{name}': use one of {', '.join(known)}. {hint}")
+
+
+@dataclass(frozen=True)
+class AlsoWritten:
+    """Tells the JSON Schema of the short form that a validator takes, given the schema of the full one."""
+
+    short_form: Callable[[dict[str, Any]], dict[str, Any]]
+
+    def __get_pydantic_json_schema__(self, core: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        full = handler(core)
+        return {"anyOf": [full, self.short_form(full)]}
+
+
+def suggesting(names: Iterable[str]) -> AlsoWritten:
+    """Offers these in an editor, for a key that takes other words too."""
+    return AlsoWritten(lambda _: {"enum": list(names)})
 
 
 def _ordered(span: tuple[Any, Any]) -> tuple[Any, Any]:
@@ -59,9 +116,14 @@ Span = Annotated[
     tuple[T, T],
     BeforeValidator(lambda given: (given, given) if isinstance(given, int | float | str) else given),
     AfterValidator(_ordered),
+    AlsoWritten(lambda pair: pair.get("items") or pair["prefixItems"][0]),
 ]
 """An inclusive range, written [lowest, highest] or as one number."""
-Listed = Annotated[list[T], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
+Listed = Annotated[
+    list[T],
+    BeforeValidator(lambda given: [given] if isinstance(given, str) else given),
+    AlsoWritten(lambda items: {"type": "string", "allOf": [items["items"]]}),
+]
 """A list, whose brackets may be left out around one word."""
 UserPath = Annotated[Path, AfterValidator(_resolved)]
 """A path relative to the config file that holds it, or else to the working folder."""
@@ -71,10 +133,20 @@ Switchable = Annotated[
         lambda given: None if given is False else {} if given is True or given is None else given
     ),
     WrapSerializer(lambda section, dump: False if section is None else dump(section)),
+    AlsoWritten(lambda _: {"type": "boolean"}),
 ]
 """A section that `false` turns off."""
+PATH_ENTRY = (
+    BeforeValidator(lambda given: {"path": given} if isinstance(given, str | Path) else given),
+    AlsoWritten(lambda _: {"type": "string", "format": "path"}),
+)
+"""For a section that may be written as its `path` alone."""
 Share = Annotated[float, Field(ge=0, le=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
+
+
+def find_presets(command: str) -> dict[str, Path]:
+    return {path.stem: path for path in sorted((PRESETS / command).glob("*.yaml"))}
 
 
 def load_settings(
@@ -83,22 +155,31 @@ def load_settings(
     """Layer `overrides` (dotted keys) over `source`, a YAML file or a preset's name.
 
     Presets lie in configs/COMMAND. A file starts from the one that its `preset` key names, or `default`.
+    This runs the config's plugins, so a config that is stored in a dataset or a run goes to `validate`.
     """
-    presets = {path.stem: path for path in sorted((PRESETS / command).glob("*.yaml"))}
+    presets = find_presets(command)
     name = str(source or default)
     path = presets.get(name.lower(), Path(name))
     if not path.is_file():
-        raise UserError(f"{name} is neither a config file nor a preset ({', '.join(presets)}).")
+        hint = did_you_mean(name, presets)
+        raise UserError(
+            f"{name} is neither a config file nor a preset ({', '.join(presets)}). {hint}".strip()
+        )
 
     def layered(file: Path) -> dict[str, Any]:
         values = _read_yaml(file)
+        for key in values.keys() - {"preset", *kind.model_fields}:
+            if hint := did_you_mean(str(key), ["preset"], cutoff=0.8):
+                raise UserError(f"{file}: unknown key '{key}'. {hint}")
         base = str(values.pop("preset", "" if file in presets.values() else default)).lower()
         if base and base not in presets:
             raise UserError(f"{file}: preset: '{base}' is not one of {', '.join(presets)}.")
         return _merged(layered(presets[base]), values) if base else values
 
     values = validate(kind, layered(path), str(path), path.parent).model_dump(exclude_unset=True)
-    return validate(kind, overridden(values, overrides), "options")
+    config = validate(kind, overridden(values, overrides), "options")
+    config.check_names()
+    return config
 
 
 def overridden(values: dict[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
@@ -119,7 +200,7 @@ def validate(kind: type[S], values: Mapping[str, Any], origin: str, folder: Path
 def describe(error: ValidationError, origin: str) -> str:
     """The first few faults, each with its key and value."""
     lines = []
-    for fault in error.errors()[:5]:
+    for fault in [each for each in error.errors() if each["type"] != "default_factory_not_called"][:5]:
         key = ".".join(map(str, fault["loc"]))
         if not isinstance(fault["input"], dict | bytes):
             key += f" = {fault['input']!r:.80}"

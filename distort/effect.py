@@ -23,6 +23,9 @@ Positive = Annotated[float, Field(gt=0)]
 Amount = Annotated[float, Field(ge=0)]
 Pixels = Annotated[float, Field(ge=0, le=16384)]
 
+NOTES = ("name", "severity", "instead_of", "because")
+"""The keys of a record that are not parameters."""
+
 REFERENCE_DIAGONAL = 800
 """The paper's lengths are pixels of a 640×480 picture."""
 

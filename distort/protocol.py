@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Mapping, Sequence
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,13 +14,10 @@ from cocoset.images import Picture
 from cocoset.settings import Settings, validate
 from distort.config import DistortConfig
 from distort.context import Context
-from distort.effect import Draw, Need, Parameters, Unsuitable
-from distort.registry import GLOBAL, NAMES, effect_named
+from distort.effect import NOTES, Draw, Effect, Need, Parameters, Unsuitable
+from distort.registry import GLOBAL
 
 MAX_SIDE = 16384
-
-_NOTES = ("name", "severity", "instead_of", "because")
-"""The keys of a record that are not parameters."""
 
 
 def degrade(
@@ -27,7 +25,7 @@ def degrade(
 ) -> tuple[Picture, list[Parameters]]:
     """A new picture, and the JSON-ready records from which `replay` makes it again."""
     records = choose(image, context, config, rng)
-    return _applied(image, context, records), records
+    return _applied(image, context, config, records), records
 
 
 def choose(
@@ -41,45 +39,56 @@ def choose(
         severity = mildest + int(rng.random() * (strongest - mildest + 1))
     draw = Draw(image, context, config, rng, severity, forced=config.only is not None)
     if config.only:
-        _require(config.only, image, context)
+        _require(config.only, config, image, context)
         records = [_sampled(config.only, draw)]
     else:
         records = [] if rng.random() < config.clean_share else _assigned(draw)
     return [{**record, "severity": severity} for record in records] if severity else records
 
 
-def replay(image: Picture, context: Context, records: Sequence[Mapping[str, Any]]) -> Picture:
+def replay(
+    image: Picture, context: Context, records: Sequence[Mapping[str, Any]], plugins: Sequence[str | Path] = ()
+) -> Picture:
+    """A record names a plugin's distortion and never its file, which is for the caller to give."""
     _check(image, context)
+    config = validate(DistortConfig, {"plugins": plugins}, "replay")
     checked = []
     for record in records:
         name = record.get("name", "")
-        _require(name, image, context)
-        checked.append({"name": name, **dict(validate(_signature(name), _parameters(record), name))})
-    return _applied(image, context, checked)
+        _require(name, config, image, context)
+        parameters = validate(_signature(config.effect(name)), _parameters(record), name)
+        checked.append({"name": name, **dict(parameters)})
+    return _applied(image, context, config, checked)
 
 
-def _applied(image: Picture, context: Context, records: Sequence[Mapping[str, Any]]) -> Picture:
+def _applied(
+    image: Picture, context: Context, config: DistortConfig, records: Sequence[Mapping[str, Any]]
+) -> Picture:
     result = np.ascontiguousarray(image)
     for record in records:
-        result = effect_named(record["name"]).apply(result, context, **_parameters(record))
+        result = config.effect(record["name"]).apply(result, context, **_parameters(record))
     return result if records else image.copy()
 
 
 def _parameters(record: Mapping[str, Any]) -> Parameters:
-    return {key: value for key, value in record.items() if key not in _NOTES}
+    return {key: value for key, value in record.items() if key not in NOTES}
 
 
 @cache
-def _signature(name: str) -> type[Settings]:
+def _signature(effect: Effect) -> type[Settings]:
     """The parameters that an effect takes after its image and context, as its annotations bound them."""
     fields: dict[str, Any] = {
-        given.name: (given.annotation, ... if given.default is given.empty else given.default)
-        for given in list(inspect.signature(effect_named(name).apply).parameters.values())[2:]
+        given.name: (
+            Any if given.annotation is given.empty else given.annotation,
+            ... if given.default is given.empty else given.default,
+        )
+        for given in list(inspect.signature(effect.apply, eval_str=True).parameters.values())[2:]
     }
-    return create_model(name, __base__=Settings, **fields)
+    return create_model("Parameters", __base__=Settings, **fields)
 
 
 def _assigned(draw: Draw) -> list[Parameters]:
+    draw.config.check_names()
     weights = draw.config.weights()
     name = _weighted(weights, draw.rng)
     first = _suited(name, draw)
@@ -89,7 +98,7 @@ def _assigned(draw: Draw) -> list[Parameters]:
     second = _suited(_weighted(others, draw.rng), draw)
     if "instead_of" in second:
         return [first]
-    return sorted([first, second], key=lambda record: NAMES.index(record["name"]))
+    return sorted([first, second], key=lambda record: list(weights).index(record["name"]))
 
 
 def _weighted(weights: Mapping[str, float], rng: np.random.Generator) -> str:
@@ -99,11 +108,11 @@ def _weighted(weights: Mapping[str, float], rng: np.random.Generator) -> str:
 
 def _suited(name: str, draw: Draw) -> Parameters:
     """This effect's record, or its substitute's with the reason."""
-    effect = effect_named(name)
+    effect = draw.config.effect(name)
     try:
         if effect.weather and draw.context.scene == "indoor":
             raise Unsuitable("indoors")
-        if need := _lacking(name, draw.image, draw.context):
+        if need := _lacking(effect, draw.image, draw.context):
             raise Unsuitable(f"no {need}")
         return _sampled(name, draw)
     except Unsuitable as reason:
@@ -120,17 +129,16 @@ def _suited(name: str, draw: Draw) -> Parameters:
 
 
 def _sampled(name: str, draw: Draw) -> Parameters:
-    return {"name": name, **effect_named(name).sample(draw)}
+    return {"name": name, **draw.config.effect(name).sample(draw)}
 
 
-def _lacking(name: str, image: Picture, context: Context) -> Need | None:
-    effect = effect_named(name)
+def _lacking(effect: Effect, image: Picture, context: Context) -> Need | None:
     objects = "objects" in effect.needs and bool(context.regions(*image.shape[:2]))
     return effect.lacks(context.depth is not None, context.metric, objects)
 
 
-def _require(name: str, image: Picture, context: Context) -> None:
-    if need := _lacking(name, image, context):
+def _require(name: str, config: DistortConfig, image: Picture, context: Context) -> None:
+    if need := _lacking(config.effect(name), image, context):
         raise UserError(f"{name} needs {need}, and this image has none.")
 
 

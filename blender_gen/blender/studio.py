@@ -1,5 +1,6 @@
 """Everything that a Blender process can be asked to do."""
 
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,17 +8,20 @@ from assets.blender import meshes
 from assets.sources import Asset
 from blender_gen.blender.physics import settle
 from blender_gen.blender.renderer import Renderer
+from blender_gen.blender.saving import save_scene
 from blender_gen.blender.stage import Stage
 from blender_gen.blender.world import measure_hdri
 from blender_gen.catalogue import Catalogue
 from blender_gen.config import GenerateConfig
 from blender_gen.devices import Device
 from blender_gen.frame import Frame
+from blender_gen.geometry import resized
 from blender_gen.labels.annotations import Annotator
 from blender_gen.lens import make_lens
 from blender_gen.plan import ScenePlan
 from blender_gen.planning.planner import Planner
 from blender_gen.survey import Survey
+from blender_gen.trial import Trial
 from blender_gen.turntable import turntable
 from blender_gen.writer import Writer
 from cocoset.files import digest
@@ -41,6 +45,7 @@ class Studio:
             library.shape,
             lambda asset: meshes.triangles(library.mesh(asset)),
         )
+        self._has_tried = False
 
     def device(self) -> Device:
         return self.renderer.device()
@@ -71,6 +76,27 @@ class Studio:
 
     def shoot(self, index: int, plan: ScenePlan, store: Store) -> None:
         Writer(self.config, self.annotator, store).write(index, plan, self.render(plan))
+
+    def try_image(self, index: int, store: Store, size: tuple[int, int]) -> Trial:
+        """The same scene as `make_image`, timed, and at this size from now on."""
+        started = time.perf_counter()
+        self.planner.plan(index)
+        built = time.perf_counter()
+        plan = self.plan(index)
+        planned = time.perf_counter()
+        if size != self.config.size:
+            plan = replace(plan, camera=resized(plan.camera, size))
+            self.lens = make_lens(plan.camera.K, size, self.config.camera.distortion)
+            self.annotator = replace(self.annotator, lens=self.lens)
+        self.shoot(index, plan, store)
+        first, self._has_tried = not self._has_tried, True
+        return Trial(built - started, planned - built, time.perf_counter() - planned, first)
+
+    def save_blend(self, index: int, path: Path) -> None:
+        """A worker's last task."""
+        plan = self.plan(index)
+        self.stage.show(replace(plan, camera=self.lens.render_camera(plan.camera)))
+        save_scene(path)
 
     def make_turntable(self, asset: Asset, path: Path) -> None:
         def view(plan: ScenePlan) -> Picture:

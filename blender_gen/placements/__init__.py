@@ -7,7 +7,9 @@ import numpy as np
 from blender_gen.placements import dropped, floating, resting
 from blender_gen.placements.layout import Brief, Layout
 
-PLACEMENTS: dict[str, Callable[[np.random.Generator, Brief], Layout]] = {
+Placement = Callable[[np.random.Generator, Brief], Layout]
+
+PLACEMENTS: dict[str, Placement] = {
     "floating": floating.place,
     "resting": resting.place,
     "dropped": dropped.place,

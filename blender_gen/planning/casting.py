@@ -3,21 +3,26 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from assets.distractors import FAMILIES, LOOKALIKES
+from assets.distractors import LOOKALIKES
 from assets.model import Floats
-from assets.shape import Shape
-from assets.sources import Asset, Marker, Procedural
+from assets.plugins import Distractor, families
+from assets.sources import Asset, Marker
 from blender_gen.catalogue import Catalogue
 from blender_gen.config import Distractors, GenerateConfig
 from blender_gen.geometry import rigid
 from blender_gen.plan import Look, Placed
 from blender_gen.planning import looks
 from blender_gen.planning.draws import evenly, log_uniform, pick, variant
+from cocoset.plugins import Plugin
 
-ShapeOf = Callable[[Asset], Shape]
+if TYPE_CHECKING:
+    from assets.shape import Shape
+
+ShapeOf = Callable[[Asset], "Shape"]
 
 _SIZE_RATIO_IN_ONE_SCENE = 6
 
@@ -25,7 +30,7 @@ _SIZE_RATIO_IN_ONE_SCENE = 6
 @dataclass(frozen=True, eq=False)
 class Actor:
     asset: Asset
-    shape: Shape
+    shape: "Shape"
     scale: float
     look: Look
     target: int | None = None
@@ -85,15 +90,16 @@ def add_distractors(
     config: Distractors,
     catalogue: Catalogue,
     shape_of: ShapeOf,
+    plugins: tuple[Plugin, ...],
 ) -> Cast:
-    families = config.families or list(FAMILIES)
+    names = config.families or list(families(plugins))
     actors = []
     for _ in range(rng.integers(*config.count, endpoint=True)):
         size = cast.size * log_uniform(rng, config.size)
         asset, hard = catalogue.distractors.draw(rng, config.builtin_weight, index), False
         look = looks.distractor_look(rng, recolour=asset is None or rng.random() < 0.3)
         if asset is None:
-            source = Procedural(pick(rng, families), variant(rng, index, at_once=4, every=40))
+            source = Distractor(pick(rng, names), variant(rng, index, at_once=4, every=40), plugins)
             asset, hard = Asset(source), rng.random() < config.hard_negatives
             if hard:
                 size = cast.size * rng.uniform(0.7, 1.3)

@@ -7,8 +7,8 @@ import numpy as np
 from blender_gen.catalogue import Catalogue
 from blender_gen.config import GenerateConfig
 from blender_gen.geometry import UP, apply, rigid, turn
-from blender_gen.placements import PLACEMENTS
 from blender_gen.placements.layout import Brief, Layout
+from blender_gen.placements.plugins import placements
 from blender_gen.plan import Placed, ScenePlan
 from blender_gen.planning import lights
 from blender_gen.planning.casting import ShapeOf, add_distractors, draw_targets
@@ -83,16 +83,18 @@ class Planner:
         )
 
     def _try_layout(self, index: int, scene: Scene, attempt: int) -> Layout:
-        config, catalogue = self.config, self.catalogue
+        config, catalogue, plugins = self.config, self.catalogue, tuple(self.config.plugins)
 
         def rng(stage: str) -> np.random.Generator:
             return self._rng(index, f"{stage} {attempt}")
 
         cast = draw_targets(rng("targets"), config, catalogue, self.shape_of)
-        cast = add_distractors(rng("distractors"), index, cast, config.distractors, catalogue, self.shape_of)
+        cast = add_distractors(
+            rng("distractors"), index, cast, config.distractors, catalogue, self.shape_of, plugins
+        )
         builder = Builder(rng("room"), index, config.surfaces, catalogue, scene, cast.size)
         brief = Brief(config, cast, draw_lens(rng("lens"), config.camera, config.size), builder)
-        return PLACEMENTS[config.placement](rng("layout"), brief)
+        return placements(plugins)[config.placement](rng("layout"), brief)
 
     def _rng(self, index: int, stage: str) -> np.random.Generator:
         return stream(self.config.seed, index, stage)

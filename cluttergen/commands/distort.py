@@ -18,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--inverse-depth", action="store_true", help="they hold relative inverse depth: larger is nearer")
     add("--depth-model", metavar="ID|DIR", help="estimate missing depth with this Hugging Face model")
     add("--scene", metavar="KIND", help="indoor (no weather), outdoor or unknown; default: each image's own")
+    add("--plugin", action="append", metavar="FILE", help="a .py file that adds distortions; repeatable")
     add("--seed", type=int, metavar="N", help="default: 0")
     add_worker_arguments(parser)
     add("--config", metavar="CONFIG|PRESET", help="a YAML file, or default, paper or physical")
@@ -30,15 +31,13 @@ def run(args: argparse.Namespace) -> None:
     from distort.datasets.job import JobConfig, distort_dataset
 
     flags = {key: getattr(args, key) for key in ("only", "severity", "scene", "seed")} | {
+        "plugins": args.plugin,
         "depth.folder": args.depth,
         "depth.units_per_metre": args.depth_units_per_metre,
         "depth.inverse": args.inverse_depth or None,
         "depth.model": args.depth_model,
     }
-    overrides = parse_assignments(args.set) | {
-        key: value for key, value in flags.items() if value is not None
-    }
-    config = load_settings(JobConfig, "distort", args.config, "default", overrides)
+    config = load_settings(JobConfig, "distort", args.config, "default", parse_assignments(args.set, **flags))
 
     def estimate(model: str, listing: Path) -> None:
         run_in_train_env("depth", {"model": model, "listing": str(listing)})

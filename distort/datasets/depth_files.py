@@ -25,9 +25,13 @@ ASPECT_TOLERANCE = 0.03
 
 class DepthOptions(Settings):
     folder: UserPath | None = None
+    """TIFF, NPY or PNG depth files with the images' stems."""
     units_per_metre: Annotated[float, Field(gt=0)] | None = None
+    """Their scale: 1000 for millimetres. Files of integers need it."""
     inverse: bool = False
+    """They hold relative inverse depth, in which larger is nearer."""
     model: str | None = None
+    """A Hugging Face model's id or folder, to estimate the depth that is missing."""
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,6 @@ from distort.datasets.summary import ratio_table
 from distort.datasets.task import Task, Worker
 from distort.motion.classes import plain
 from distort.protocol import MAX_SIDE
-from distort.registry import effect_named
 
 Estimator = Callable[[str, Path], None]
 """Given a model's name and a JSON file of [picture, output] pairs, writes each one's inverse depth."""
@@ -38,9 +37,11 @@ _REMEDIES = {
 
 class JobConfig(DistortConfig):
     seed: Seed = 0
+    """With an image's number, it decides that image's distortion."""
     scene: Scene | None = None
-    """Overrides what the images' entries say."""
+    """Overrides what the images' entries say. Indoor scenes get no weather."""
     depth: DepthOptions = DepthOptions()
+    """Where depth comes from, for images whose entries name none or to replace theirs."""
 
 
 def distort_dataset(
@@ -55,7 +56,8 @@ def distort_dataset(
     tasks = _Tasks(dataset, config, out / _ESTIMATES)
     _check(tasks, config, out / _ESTIMATES)
     _warn(dataset, tasks, config)
-    identity = {"source": dataset.fingerprint(), **config.model_dump(mode="json")}
+    settings = config.model_dump(mode="json", exclude={"plugins": {"__all__": {"path"}}})
+    identity = {"source": dataset.fingerprint(), **settings}
     with (
         workers.open(_RECIPE, len(tasks)) as runner,
         open_store(out, identity, {"source": str(dataset.path)}) as store,
@@ -116,7 +118,7 @@ def _check(tasks: _Tasks, config: JobConfig, estimates: Path) -> None:
                 f"The limit is {MAX_SIDE} pixels a side."
             )
         metric, objects = bool(task.depth and task.depth.metric), bool(object_annotations(task.sample))
-        if config.only and (need := effect_named(config.only).lacks(bool(task.depth), metric, objects)):
+        if config.only and (need := config.effect(config.only).lacks(bool(task.depth), metric, objects)):
             raise UserError(
                 f"{config.only} needs {need}, and {entry['file_name']} has none. {_REMEDIES[need]}"
             )

@@ -21,7 +21,7 @@ def ratio_table(images: Iterable[Sequence[Parameters]]) -> str:
         )
     paper_total = sum(PAPER_PERCENT.values())
     lines = [f"{'distortion':<16}{'images':>7}{'reached':>9}{'paper':>8}"]
-    for name, percent in PAPER_PERCENT.items():
+    for name, percent in (PAPER_PERCENT | dict.fromkeys(sorted(reached.keys() - PAPER_PERCENT), 0)).items():
         if percent or reached[name]:
             paper = f"{percent / paper_total:.1%}" if percent else "-"
             lines.append(
