@@ -46,7 +46,7 @@ def position_grids(objects: Table) -> dict[str, list[list[int]]]:
 
 def _grid(objects: Table) -> NDArray[np.int64]:
     down, across = (objects[key].clip(0, 100) for key in ("down", "across"))
-    return np.histogram2d(down, across, _GRID, [(0, 100), (0, 100)])[0].astype(np.int64)
+    return np.asarray(np.histogram2d(down, across, _GRID, [(0, 100), (0, 100)])[0], np.int64)
 
 
 def _groups(table: Table) -> dict[str, Table]:
