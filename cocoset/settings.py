@@ -21,6 +21,7 @@ from pydantic import (
 )
 
 from cocoset.errors import UserError
+from cocoset.formats.pasted_yaml import PastedText
 
 PRESETS = Path(__file__).parent.parent / "configs"
 
@@ -222,7 +223,7 @@ def parse_assignments(assignments: Iterable[str], **flags: Any) -> dict[str, Any
     return overrides | {key: value for key, value in flags.items() if value is not None}
 
 
-class _Loader(yaml.SafeLoader):
+class _Loader(yaml.SafeLoader, PastedText):
     """PyYAML keeps the last of two equal keys, and reads the name 0042 as 34. This does neither."""
 
     def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
