@@ -99,10 +99,11 @@ def test_generate_finds_its_presets_and_assets(python, tmp_path):
 def test_a_script_named_train_py_keeps_its_own_modules(python, site, tmp_path):
     (tmp_path / "train.py").write_text(
         "import assets, cluttergen, numpy\n"
-        "from cluttergen.distortions import apply\n"
+        "from cluttergen import distortions, plugins\n"
+        "assert plugins.Context is distortions.Context\n"
         "import distort\n"
         "assert assets.MINE and distort.MINE\n"
-        "assert apply(numpy.zeros((8, 8, 3), 'u1'), 'noise')[0].any()\n"
+        "assert distortions.apply(numpy.zeros((8, 8, 3), 'u1'), 'noise')[0].any()\n"
         "noisy = cluttergen.distort('photos', out='out', only='noise', workers=1)\n"
         "print(noisy.folder, cluttergen.__file__)\n"
     )
