@@ -15,7 +15,7 @@ _AVERAGED_BELOW = 0.7
 def working_size(size: Sequence[int], working_side: float) -> tuple[torch.Tensor, torch.Tensor]:
     """The height and width to resize to, and whether that is small enough to average and not interpolate."""
     sides = shapes_to_tensor(list(size)).double()
-    scale = working_side / (sides[0] * sides[1]).sqrt()
+    scale = working_side / (sides[:1] * sides[1:]).sqrt()
     return (sides * scale).round().long().clamp(min=1), scale < _AVERAGED_BELOW
 
 

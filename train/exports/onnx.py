@@ -2,7 +2,7 @@
 
 import io
 
-import onnx
+import onnx  # type: ignore[import-not-found]
 import torch
 
 from train.exports.graph import OUTPUTS, Graph

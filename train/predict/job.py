@@ -109,7 +109,7 @@ class _Job:
         unfinished.replace(self.out / name)
 
     def _detect(self, picture: Picture, where: dict[str, Any]) -> list[Detection]:
-        found = self.detector.detect(picture, self.min_score)
+        found: list[Detection] = self.detector.detect(picture, self.min_score)
         self.add_result(where, found)
         self.pictures += 1
         self.objects += len(found)

@@ -27,9 +27,9 @@ from train.predict.video import Frame
 
 _AS_WRITTEN = ".as-written.json"
 _SHOWN_BY_BROWSERS = (".jpg", ".jpeg", ".png")
-_TOLERANCE = 0.01
+_TOLERANCE = 0.02
 """How far a polygon may stray from its mask, as a share of the root of the mask's area."""
-_LEAST_TOLERANCE = 0.5
+_LEAST_TOLERANCE = 0.8
 
 
 @dataclass(frozen=True)

@@ -122,7 +122,7 @@ def test_the_graph_resizes_and_softens_as_opencv_does(size, softening):
     ours = Graph(None, spec, 0).prepared(torch.from_numpy(picture)).numpy()
     errors = np.abs(ours.astype(int) - Detector(None, spec).prepared(picture))
     assert errors.max() <= 1
-    assert errors.mean() < 0.2
+    assert errors.mean() < 0.01
 
 
 def test_mistakes_are_explained_and_no_model_is_replaced(run, photos, command, tmp_path):

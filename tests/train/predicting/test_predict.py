@@ -82,7 +82,7 @@ def test_first_labels_are_the_detections_as_few_cornered_polygons(predicted):
             drawn, mask = coco.annToMask(label), masks.decode(found["segmentation"])
             assert (drawn & mask).sum() > 0.9 * (drawn | mask).sum()
             assert label["area"] == drawn.sum()
-            assert len(label["segmentation"][0]) < 2 * 60
+            assert len(label["segmentation"][0]) < 2 * 30
             assert label["score"] == pytest.approx(found["score"], abs=1e-4)
             assert coco.cats[label["category_id"]]["name"] == found["class"]
     assert 0 < len({each["image_id"] for each in coco.anns.values()}) < len(coco.imgs)
