@@ -64,5 +64,5 @@ def _check_part(part: Part) -> None:
         raise UserError("a Part's colours must be a (V, 3) array.")
     if not isinstance(material, Material) or np.shape(material.colour) != (3,):
         raise UserError("a Part's material must be a Material, whose colour is three numbers from 0 to 1.")
-    if (texture := material.texture) is not None and (texture.dtype, texture.shape[2:]) != (np.uint8, (3,)):
+    if (texture := material.texture) is not None and (texture.dtype != np.uint8 or texture.shape[2:] != (3,)):
         raise UserError("a Material's texture must be a height × width × 3 uint8 array.")

@@ -6,23 +6,20 @@ See docs/extending.md. This imports neither Blender, torch nor scipy, so one fil
 from cluttergen.packages import borrowed_names
 
 with borrowed_names():
-    from cluttergen.packages import borrowed_names
-
-with borrowed_names():
     from assets import shapes
-        from assets.model import Material, Model, Part
-        from assets.plugins import distractor
-        from blender_gen.geometry import looking_at, turn
-        from blender_gen.placements.layout import Brief, Layout
-        from blender_gen.placements.plugins import placement
-        from blender_gen.planning.casting import Actor
-        from blender_gen.planning.framing import aim, distance_range
-        from blender_gen.planning.orientation import at_rest, tumbled
-        from blender_gen.planning.space import Space
-        from cocoset.images import Picture
-        from distort.context import Context
-        from distort.effect import Draw, Unsuitable
-        from distort.plugins import distortion
+    from assets.model import Material, Model, Part
+    from assets.plugins import distractor
+    from blender_gen.geometry import looking_at, turn
+    from blender_gen.placements.layout import Brief, Layout
+    from blender_gen.placements.plugins import placement
+    from blender_gen.planning.casting import Actor
+    from blender_gen.planning.framing import aim, distance_range
+    from blender_gen.planning.orientation import at_rest, tumbled
+    from blender_gen.planning.space import Space
+    from cocoset.images import Picture
+    from distort.context import Context
+    from distort.effect import Draw, Unsuitable
+    from distort.plugins import distortion
 
 __all__ = [
     "Actor",

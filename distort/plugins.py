@@ -24,7 +24,7 @@ def distortion(
 
     `sample` draws the parameters, and so holds all the chance. `weather` keeps it out of indoor scenes.
     """
-    needed = (needs,) if isinstance(needs, str) else tuple(needs)
+    needed: tuple[Any, ...] = (needs,) if isinstance(needs, str) else tuple(needs)
     if not set(needed) <= set(get_args(Need)):
         raise UserError(f"needs = {needs!r}: use any of {get_args(Need)}.")
 

@@ -22,7 +22,7 @@ def placement(place: Placement) -> Placement:
                 raise UserError(f"{place.__name__} must return Layout(camera, objects), not {layout!r:.60}.")
             if not _is_list_of(Placed, layout.objects) or not _is_list_of(Slab, layout.slabs):
                 raise UserError("a Layout takes a list from `actor.at`, and one from `brief.builder`.")
-            if not all(_is_rigid(each.pose) for each in [layout.camera, *layout.objects]):
+            if not all(map(_is_rigid, [layout.camera.pose, *(thing.pose for thing in layout.objects)])):
                 raise UserError("a pose must be a 3×3 rotation, with no scale or mirror, and a finite place.")
         return layout
 
