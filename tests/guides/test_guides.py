@@ -14,16 +14,19 @@ from cluttergen.child import run_child
 from cluttergen.cli import build_parser
 
 GUIDES = {
-    "README": {"check", "generate", "train", "predict", "evaluate"},
+    "README": {"generate", "train", "predict", "evaluate"},
     "own-objects": {"init", "check", "generate", "report", "train", "predict"},
     "extending": {"generate", "distort", "train"},
     "expo": {"generate", "train", "evaluate"},
     "real-data": {"check", "train", "evaluate"},
     "distortions": {"distort"},
     "clusters": {"generate", "merge"},
+    "gpus": {"train"},
     "python": {"generate", "distort", "train", "evaluate", "predict"},
 }
 """Each with the commands that following it must really run."""
+_ONLY_PARSED = {"README": "check", "extending": "--preview", "distortions": "generate"}
+"""A word that marks a slow command whose like another guide runs."""
 
 
 @pytest.fixture(scope="module")
@@ -80,7 +83,8 @@ def test_guide_can_be_followed(page, warm_python, tmp_path, monkeypatch):
             Path(block.file_name).write_text(block.text, "utf-8")
         elif block.language == "sh":
             for command in commands(block.text):
-                reader.follow(command)
+                if _ONLY_PARSED.get(page) not in command.words:
+                    reader.follow(command)
         elif block.language == "python" and page == "python":
             exec(block.text, variables)
     assert GUIDES[page] <= set(reader.ran)
