@@ -58,7 +58,7 @@ def test_forked_workers_draw_different_noise():
         (lambda: Context(scene="inside"), "use indoor"),
         (lambda: Context(K=np.zeros((3, 3))), "positive focal length"),
         (lambda: replay(GREY, [{"name": "noise"}]), "variance"),
-        (lambda: replay(GREY, [{"name": "snow"}]), "no distortion named"),
+        (lambda: replay(GREY, [{"name": "snow"}]), "'snow': use one of"),
     ],
 )
 def test_mistakes_are_named(call, message):
