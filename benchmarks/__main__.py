@@ -7,7 +7,7 @@ from typing import Any
 
 from cocoset.files import make_writable_folder, write_json
 
-NAMES = ("generate", "distortions")
+NAMES = ("generate", "commands", "train", "distortions")
 
 
 def main() -> None:

@@ -1,70 +1,68 @@
 """`generate` against a stock BlenderProc script, and its pictures against converged ones."""
 
+import json
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from benchmarks import scenes
+from benchmarks.quality import Errors, psnr, squared_errors
 from cocoset.files import digest, read_json
-from cocoset.images import read_array, read_picture
+from cocoset.images import read_picture
 
 _ROOT = Path(__file__).parent.parent
+_TIERS = ("draft", "standard", "high")
 SEED = 1000
 
 
 def run(seed: int = SEED) -> dict[str, Any]:
-    presets: dict[str, dict[str, Any]] = {}
-    all_errors = []
+    presets: dict[str, dict[str, Any]] = defaultdict(dict)
+    errors: dict[str, list[Errors]] = defaultdict(list)
     for preset in scenes.PRESETS:
+        reference, figures = references(preset, seed), presets[preset]
         with tempfile.TemporaryDirectory(prefix="cluttergen-bench-") as scratch:
-            ours, stock = (run_side(side, preset, seed, Path(scratch, side)) for side in ("ours", "stock"))
-            errors = squared_errors(Path(scratch, "ours"), references(preset, seed))
-        all_errors += errors
-        presets[preset] = {
-            "cpu_seconds_per_image": round(float(np.mean(ours["cpu_seconds"])), 2),
-            "stock_cpu_seconds_per_image": round(float(np.mean(stock["cpu_seconds"])), 2),
-            "object_psnr": psnr(np.concatenate(errors)),
-            "object_psnr_per_scene": [psnr(scene) for scene in errors],
-            "worker_peak_gb": round(ours["peak_bytes"] / 1e9, 2),
-        }
-        print(preset, presets[preset])
+            for tier in _TIERS:
+                folder = Path(scratch, tier)
+                cost = run_side("ours", preset, seed, folder, tier)
+                errors[tier] += (own := errors_of(folder, reference))
+                figures[tier] = {**cost, "object_psnr": psnr(own)}
+            figures |= run_side(
+                "stock",
+                preset,
+                seed,
+                Path(scratch, "stock"),
+                dataset=Path(scratch, "standard"),
+                reference=reference,
+                psnr=figures["standard"]["object_psnr"],
+            )
+        print(preset, figures, flush=True)
 
-    def total(key: str) -> float:
-        return float(sum(figures[key] for figures in presets.values()))
+    def over_ours(side: str) -> float:
+        theirs, ours = (
+            sum(each[key]["cpu_seconds"] for each in presets.values()) for key in (side, "standard")
+        )
+        return round(float(theirs / ours), 2)
 
     summary = {
-        "generate_vs_bop_recipe": round(
-            total("stock_cpu_seconds_per_image") / total("cpu_seconds_per_image"), 2
-        ),
-        "object_psnr": psnr(np.concatenate(all_errors)),
-        "worker_peak_gb": max(figures["worker_peak_gb"] for figures in presets.values()),
+        "generate_vs_bop_recipe": over_ours("bop_recipe"),
+        "generate_vs_equal_quality": over_ours("equal_quality"),
+        "object_psnr": psnr(errors["standard"]),
+        "object_psnr_by_tier": {tier: psnr(each) for tier, each in errors.items()},
     }
     print(summary)
     return {**summary, "generate_by_preset": presets}
 
 
-def run_side(side: str, preset: str, seed: int, folder: Path) -> Any:
-    print(f"Rendering {preset}: {side}", file=sys.stderr)
+def run_side(side: str, preset: str, seed: int, folder: Path, tier: str = "standard", **more: Any) -> Any:
+    print(f"Rendering {preset}: {tier if side == 'ours' else side}", file=sys.stderr)
     folder.mkdir(parents=True, exist_ok=True)
+    request = {"side": side, "preset": preset, "seed": seed, "tier": tier, "folder": folder, **more}
     script = Path(__file__).with_name("generate_sides.py")
-    command = [
-        sys.executable,
-        "-P",
-        "-m",
-        "blender_gen.wheel",
-        "run",
-        str(script),
-        side,
-        preset,
-        str(seed),
-        str(folder),
-    ]
-    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+    command = [sys.executable, "-P", "-m", "blender_gen.wheel", "run", str(script)]
+    subprocess.run([*command, json.dumps(request, default=str)], stdout=subprocess.DEVNULL, check=True)
     return read_json(folder / "result.json")
 
 
@@ -80,25 +78,10 @@ def references(preset: str, seed: int) -> Path:
     version = digest(sorted(path for pattern in patterns for path in _ROOT.glob(pattern)))[:12]
     folder = _ROOT / "out" / "bench" / f"{preset}-{seed}-{version}"
     if not (folder / "result.json").exists():
-        run_side("reference", preset, seed, folder)
+        run_side("converged", preset, seed, folder)
     return folder
 
 
-def squared_errors(dataset: Path, reference: Path) -> list[NDArray[np.float64]]:
-    """For each scene, over the tiles' pixels that show a target or a distractor."""
-
-    def tiles(array: NDArray[Any]) -> NDArray[Any]:
-        return np.vstack(
-            [array[top : top + scenes.TILE, left : left + scenes.TILE] for left, top in scenes.TILE_CORNERS]
-        )
-
-    errors = []
-    for index in scenes.INDICES:
-        rendered = tiles(read_picture(dataset / "renders" / f"{index:06d}.png")).astype(float)
-        on_object = tiles(read_array(dataset / "instances" / f"{index:06d}.png")) > 0
-        errors.append((rendered - read_picture(reference / f"{index}.png"))[on_object] ** 2)
-    return errors
-
-
-def psnr(errors: NDArray[np.float64]) -> float:
-    return round(float(10 * np.log10(255**2 / errors.mean())), 2)
+def errors_of(dataset: Path, reference: Path) -> list[Errors]:
+    pictures = {index: read_picture(dataset / "renders" / f"{index:06d}.png") for index in scenes.INDICES}
+    return [squared_errors(picture, index, dataset, reference) for index, picture in pictures.items()]

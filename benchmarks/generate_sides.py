@@ -1,77 +1,57 @@
 import blenderproc as bproc  # isort: skip
 
-# One side of the `generate` benchmark: blenderproc run generate_sides.py SIDE PRESET SEED FOLDER
+# One side of the `generate` benchmark: blenderproc run generate_sides.py JSON
 
+import json
 import resource
 import sys
 import time
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import bpy
 import numpy as np
 
 from benchmarks import scenes
-from blender_gen.blender.stage import Stage
+from benchmarks.quality import squared_errors
+from benchmarks.stock import RECIPE_SAMPLES, StockScript
 from blender_gen.blender.studio import Studio
-from blender_gen.catalogue import Catalogue, build_catalogue
+from blender_gen.catalogue import build_catalogue
 from blender_gen.config import GenerateConfig
-from blender_gen.planning.planner import Planner
 from cocoset.files import write_json
 from cocoset.images import write_picture
 from cocoset.store import Store
 
 
-def ours(config: GenerateConfig, catalogue: Catalogue, folder: Path) -> list[float]:
+def ours(config: GenerateConfig, folder: Path) -> dict[str, Any]:
     """What a worker does for each image: plan, build, render, label, distort and write, on one thread."""
-    studio, store = Studio(config, catalogue, 1, folder), Store(folder)
-    studio.make_image(scenes.WARM_UP_INDEX, store)
-    return [_cpu_seconds(studio.make_image, index, store) for index in scenes.INDICES]
-
-
-def stock(config: GenerateConfig, catalogue: Catalogue, folder: Path) -> list[float]:
-    """BlenderProc's BOP recipe, with its defaults otherwise. It gets each scene ready-made, off the clock."""
-    stage = Stage()
-    planner = Planner(config, catalogue, stage.library.shape)
-    bproc.renderer.set_render_devices(use_only_cpu=True)
-    bproc.renderer.enable_depth_output(activate_antialiasing=False)
-    bproc.renderer.enable_segmentation_output(
-        map_by=["category_id", "instance", "name"], default_values={"category_id": 0}
-    )
-
-    def set_up(index: int) -> None:
-        plan = planner.plan(index)
-        stage.show(plan)
-        for added, thing in zip(stage.objects, plan.objects, strict=True):
-            added["category_id"] = 0 if thing.target is None else thing.target + 1
-        for number, each in enumerate(bproc.object.get_all_mesh_objects(), 1):
-            each.blender_obj.pass_index = number
-
-    def render_and_write() -> None:
-        data = bproc.renderer.render()
-        bproc.writer.write_coco_annotations(
-            str(folder),
-            instance_segmaps=data["instance_segmaps"],
-            instance_attribute_maps=data["instance_attribute_maps"],
-            colors=data["colors"],
-            color_file_format="JPEG",
-        )
-
-    bproc.renderer.set_max_amount_of_samples(1)
-    set_up(scenes.WARM_UP_INDEX)
-    bproc.camera.set_resolution(64, 64)
-    render_and_write()
-    bproc.renderer.set_max_amount_of_samples(50)
-    seconds = []
+    studio, store = Studio(config, build_catalogue(config), 1, folder), Store(folder)
+    for index in scenes.WARM_UP_INDICES:
+        studio.plan(index)
+    studio.make_image(scenes.WARM_UP_INDICES[0], store)
+    start = time.process_time()
     for index in scenes.INDICES:
-        set_up(index)
-        seconds.append(_cpu_seconds(render_and_write))
-    return seconds
+        studio.make_image(index, store)
+    return {
+        "cpu_seconds": round((time.process_time() - start) / len(scenes.INDICES), 2),
+        "samples": config.render.tier_samples,
+        "worker_peak_gb": round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9, 2),
+    }
 
 
-def reference(config: GenerateConfig, catalogue: Catalogue, folder: Path) -> list[float]:
-    """Converged tiles."""
-    studio = Studio(config, catalogue, 0, folder)
+def stock(config: GenerateConfig, folder: Path, dataset: str, reference: str, psnr: float) -> dict[str, Any]:
+    """The recipe as it is, and at the least cost that reaches our `psnr`."""
+    errors = partial(squared_errors, dataset=Path(dataset), reference=Path(reference))
+    script = StockScript(config, build_catalogue(config), folder, errors)
+    recipe = script.trial(RECIPE_SAMPLES)
+    equal = script.cheapest_to_reach(psnr, recipe, max(config.render.tier_samples - 1, 1))
+    return {"bop_recipe": recipe._asdict(), "equal_quality": equal._asdict()}
+
+
+def converged(config: GenerateConfig, folder: Path) -> dict[str, Any]:
+    """The reference tiles."""
+    studio = Studio(config, build_catalogue(config), 0, folder)
     studio.renderer.take_no_shortcuts()
     bproc.renderer.set_max_amount_of_samples(scenes.REFERENCE_SAMPLES)
     render = bpy.context.scene.render
@@ -87,22 +67,14 @@ def reference(config: GenerateConfig, catalogue: Catalogue, folder: Path) -> lis
             )
             tiles.append(studio.renderer.frame().picture)
         write_picture(folder / f"{index}.png", np.vstack(tiles))
-    return []
+    return {}
 
 
-def _cpu_seconds(work: Callable[..., None], *arguments: object) -> float:
-    start = time.process_time()
-    work(*arguments)
-    return time.process_time() - start
-
-
-def main(side: str, preset: str, seed: str, folder: str) -> None:
-    config = scenes.scene_config(preset, int(seed))
-    sides = {"ours": ours, "stock": stock, "reference": reference}
-    seconds = sides[side](config, build_catalogue(config), Path(folder))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
-    write_json(Path(folder, "result.json"), {"cpu_seconds": seconds, "peak_bytes": peak})
+def main(side: str, preset: str, seed: int, tier: str, folder: str, **more: Any) -> None:
+    sides: dict[str, Any] = {each.__name__: each for each in (ours, stock, converged)}
+    result = sides[side](scenes.scene_config(preset, seed, tier), Path(folder), **more)
+    write_json(Path(folder, "result.json"), result)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(**json.loads(sys.argv[1]))

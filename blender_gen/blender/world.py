@@ -41,21 +41,18 @@ class World:
         tree.nodes.clear()
         path = hdri_file(lighting.hdri)
         mean, cap = measure_hdri(path)
-        coordinates = nodes.add(tree, "TexCoord").outputs
-        turned = nodes.add(
-            tree, "Mapping", {0: coordinates["Generated"], "Rotation": (0, 0, lighting.hdri_turn)}
-        )
-        image = bpy.data.images.load(str(path), check_existing=True)
-        colour = nodes.add(tree, "TexEnvironment", {0: turned.outputs[0]}, image=image).outputs[0]
+        sky = nodes.add(tree, "TexEnvironment", image=bpy.data.images.load(str(path), check_existing=True))
+        # A Mapping node would work out its matrix again for every ray.
+        sky.texture_mapping.rotation = (0, 0, lighting.hdri_turn)
+        colour = sky.outputs[0]
         colour = nodes.add(tree, "VectorMath", {0: colour, 1: (cap,) * 3}, operation="MINIMUM").outputs[0]
         colour = nodes.add(
             tree, "VectorMath", {0: colour, 1: lighting.ambient / mean}, operation="MULTIPLY"
         ).outputs[0]
         if lighting.backdrop:
             image = build_image(_backdrop(lighting.backdrop, size), "backdrop")
-            seen = nodes.add(
-                tree, "TexImage", {0: coordinates["Window"]}, image=image, extension="EXTEND"
-            ).outputs[0]
+            window = nodes.add(tree, "TexCoord").outputs["Window"]
+            seen = nodes.add(tree, "TexImage", {0: window}, image=image, extension="EXTEND").outputs[0]
         else:
             # Seen directly, it rolls off towards white: a sky many times brighter would make outlines jagged.
             divisor = nodes.add(
