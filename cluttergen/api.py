@@ -10,6 +10,7 @@ from typing import Any
 from cluttergen.child import run_child
 from cluttergen.results import Dataset, Detection, Prediction, Run, Scores
 from cocoset.files import read_json
+from cocoset.run_folder import VAL_SCORES
 from cocoset.store import ANNOTATIONS, TRAIN, VAL
 
 AnyPath = str | os.PathLike[str]
@@ -127,7 +128,7 @@ def train(
     )
     _run("train", options, config)
     folder = Path(out).absolute()
-    return Run(folder, read_json(folder / "val_scores.json") if val else None)
+    return Run(folder, read_json(folder / VAL_SCORES) if val else None)
 
 
 def evaluate(

@@ -61,19 +61,25 @@ def apply(
     context: Context | None = None,
     severity: int | None = None,
     seed: Seed = None,
+    plugins: Sequence[str | Path] = (),
     **parameters: Any,
 ) -> tuple[Picture, list[dict[str, Any]]]:
     """Apply one distortion, whatever the scene. `parameters` replace drawn ones, as in `visibility_m=80`."""
     context = context or Context()
-    config = validate(DistortConfig, {"only": name, "severity": severity}, "apply")
+    config = validate(DistortConfig, {"only": name, "severity": severity, "plugins": plugins}, "apply")
     [record] = protocol.choose(image, context, config, np.random.default_rng(seed))
     records = [record | parameters]
-    return replay(image, records, context), records
+    return replay(image, records, context, plugins), records
 
 
-def replay(image: Picture, records: Sequence[Mapping[str, Any]], context: Context | None = None) -> Picture:
+def replay(
+    image: Picture,
+    records: Sequence[Mapping[str, Any]],
+    context: Context | None = None,
+    plugins: Sequence[str | Path] = (),
+) -> Picture:
     """The picture that these records were made with, given the same image and context."""
-    return protocol.replay(image, context or Context(), records)
+    return protocol.replay(image, context or Context(), records, plugins)
 
 
 def read_scenes(dataset: str | Path) -> Iterator[tuple[dict[str, Any], Picture, Context]]:

@@ -15,7 +15,8 @@ from cocoset.files import read_json
 from cocoset.report.dataset_page import dataset_page
 from cocoset.report.findings import Findings
 from cocoset.report.page import REPORT, check_replaceable, write_page
-from cocoset.report.run_page import MANIFEST, WEIGHTS, read_run, run_page
+from cocoset.report.run_page import run_page
+from cocoset.run_folder import MANIFEST, WEIGHTS, read_run
 from cocoset.samples import Sample
 from distort.datasets.depth_files import own_depth
 

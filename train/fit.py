@@ -12,6 +12,7 @@ import torch
 
 from cocoset.errors import UserError
 from cocoset.files import check_writable, digest, write_json
+from cocoset.run_folder import CHECKPOINT, MANIFEST, VAL_SCORES, WEIGHTS
 from cocoset.store import claim_folder
 from train import runs, team
 from train.classes import Labelled, all_classes, check_renames, open_labelled
@@ -67,7 +68,7 @@ def fit(job: Job, tests: Sequence[Labelled] = ()) -> None:
     model.to(device)
     identity = {
         **config.model_dump(mode="json", exclude={"device"}),
-        "start_from": config.start_from and digest([config.start_from / runs.WEIGHTS]),
+        "start_from": config.start_from and digest([config.start_from / WEIGHTS]),
         "data": [each.dataset.fingerprint() for each in synthetic_sets],
         "real": [each.dataset.fingerprint() for each in real_sets],
         "val": val.dataset.fingerprint() if val and config.validate_every else None,
@@ -81,22 +82,22 @@ def fit(job: Job, tests: Sequence[Labelled] = ()) -> None:
     loop = Loop(model, Crops(config, spec, synthetic, real), out, job.started, _validator(detector, val))
 
     def work(member: team.Member) -> None:
-        if member.agreed((out / runs.WEIGHTS).exists()):
+        if member.agreed((out / WEIGHTS).exists()):
             return print(f"{out} is already trained.") if member.rank == 0 else None
         state = loop(member)
         if member.rank == 0:
-            runs.save(out / runs.WEIGHTS, model.state_dict())
-            (out / runs.CHECKPOINT).unlink(missing_ok=True)
+            runs.save(out / WEIGHTS, model.state_dict())
+            (out / CHECKPOINT).unlink(missing_ok=True)
             kept = f", and kept step {state.best['step']}, the best on --val" if state.best else ""
             print(f"Trained for {state.step} steps on {device_name(device)}{kept}. The run is in {out}")
         return None
 
-    with claim_folder(out, runs.MANIFEST, identity, details) if team.leads() else nullcontext():
+    with claim_folder(out, MANIFEST, identity, details) if team.leads() else nullcontext():
         team.run_as_team(work, config.batch, device.type == "cpu", job.cores)
         if val and team.leads():
             torch.set_num_threads(job.cores)
             scores = measure(Detector(*runs.load_model(out, config.device)), val)
-            write_json(out / runs.VAL_SCORES, scores, indent=2)
+            write_json(out / VAL_SCORES, scores, indent=2)
             print(describe(scores))
 
 

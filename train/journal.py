@@ -6,13 +6,13 @@ from typing import Any
 from torch.utils.tensorboard import SummaryWriter
 
 from cocoset.files import write_json
-from train import runs
+from cocoset.run_folder import HISTORY
 
 
 class Journal:
     def __init__(self, run: Path, step: int, history: list[dict[str, Any]]) -> None:
         """`history` is the checkpoint's. Whatever a killed run logged after that is dropped."""
-        self.history, self._file = history, run / runs.HISTORY
+        self.history, self._file = history, run / HISTORY
         self._board = SummaryWriter(str(run / "tensorboard"), purge_step=step + 1)
 
     def note(self, step: int, values: dict[str, float]) -> None:

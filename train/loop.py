@@ -16,6 +16,7 @@ from torch.nn.parallel import DistributedDataParallel
 
 from cocoset.errors import JobError
 from cocoset.progress import progress_bar
+from cocoset.run_folder import CHECKPOINT
 from train import runs
 from train.examples.crops import Crops
 from train.journal import Journal
@@ -53,7 +54,7 @@ class Loop:
         """Train, from the run's checkpoint if it has one. The leader ends with the weights to keep."""
         config, model = self.crops.config, self.model.train()
         optimiser, state = Optimiser(model, config), State()
-        file = self.run / runs.CHECKPOINT
+        file = self.run / CHECKPOINT
         # The other machines of a team need not see the leader's disk.
         if stored := member.agreed(runs.load(file) if member.rank == 0 and file.exists() else None):
             model.load_state_dict(stored["model"])
@@ -141,7 +142,7 @@ class Loop:
                         "optimiser": optimiser.state(),
                         "state": vars(state),
                     }
-                    runs.save(self.run / runs.CHECKPOINT, stored)
+                    runs.save(self.run / CHECKPOINT, stored)
                     saved = now
 
     def _validated(self, state: State) -> dict[str, float]:

@@ -6,19 +6,13 @@ from typing import Any
 import torch
 
 from cocoset.errors import UserError
-from cocoset.files import atomic, read_json
+from cocoset.files import atomic
+from cocoset.run_folder import MANIFEST, WEIGHTS, read_run
 from cocoset.settings import validate
-from cocoset.store import FORMAT_VERSION
 from train.classes import Renames
 from train.devices import choose_device
 from train.models.base import MaskRCNN, ModelSpec
 from train.models.build import build_model
-
-MANIFEST = "run.json"
-WEIGHTS = "model.pt"
-CHECKPOINT = "checkpoint.pt"
-HISTORY = "history.json"
-VAL_SCORES = "val_scores.json"
 
 
 def save(path: Path, state: dict[str, Any]) -> None:
@@ -38,7 +32,7 @@ def load(path: Path) -> Any:
 
 def load_model(run: Path, device: str = "auto") -> tuple[MaskRCNN, ModelSpec]:
     """The trained model. It needs nothing from outside the folder."""
-    spec = validate(ModelSpec, _manifest(run)["model"], str(run / MANIFEST))
+    spec = validate(ModelSpec, read_run(run)["model"], str(run / MANIFEST))
     if not (run / WEIGHTS).is_file():
         raise UserError(f"{run} is unfinished: it has no {WEIGHTS}. Repeat its `train` command to resume it.")
     model = build_model(spec, pretrained=False)
@@ -51,13 +45,4 @@ def load_model(run: Path, device: str = "auto") -> tuple[MaskRCNN, ModelSpec]:
 
 def renames(run: Path) -> Renames:
     """The class names that it was told to map."""
-    return dict(_manifest(run)["identity"]["rename"])
-
-
-def _manifest(run: Path) -> Any:
-    if not (run / MANIFEST).is_file():
-        raise UserError(f"{run} is not a run: it has no {MANIFEST}. Name a folder that `train --out` wrote.")
-    manifest = read_json(run / MANIFEST)
-    if manifest.get("format_version") != FORMAT_VERSION:
-        raise UserError(f"{run} is not of format version {FORMAT_VERSION}. Upgrade cluttergen.")
-    return manifest
+    return dict(read_run(run)["identity"]["rename"])

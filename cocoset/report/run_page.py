@@ -5,30 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from cocoset.errors import UserError
 from cocoset.files import read_json
 from cocoset.report.close_ups import close_up
 from cocoset.report.confusions import confusion_table
 from cocoset.report.findings import Findings
 from cocoset.report.opening import open_each
 from cocoset.report.pictures import css_colour
-from cocoset.store import FORMAT_VERSION
-
-MANIFEST, WEIGHTS, HISTORY, VAL_SCORES = "run.json", "model.pt", "history.json", "val_scores.json"
-
-
-def read_run(run: Path) -> dict[str, Any]:
-    manifest = read_json(run / MANIFEST)
-    if (
-        not isinstance(manifest, dict)
-        or manifest.get("format_version") != FORMAT_VERSION
-        or "model" not in manifest
-    ):
-        raise UserError(
-            f"{run / MANIFEST} is not that of a run of format version {FORMAT_VERSION}. "
-            "Name a folder that `train --out` wrote, or a dataset's own file."
-        )
-    return manifest
+from cocoset.run_folder import HISTORY, VAL_SCORES, read_run
 
 
 def run_page(

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cocoset import masks
+from cocoset.visibility import visible_share
 from train.classes import Labelled
 from train.detection import Detection
 from train.scoring.matching import Entry, Floats, Matches, match
@@ -15,7 +16,6 @@ from train.scoring.matching import Entry, Floats, Matches, match
 _EVERYTHING = (0.0, math.inf)
 _SIZES = {"small": (0.0, 32.0**2), "medium": (32.0**2, 96.0**2), "large": (96.0**2, math.inf)}
 _HIDDEN_SHARES = {"under 10%": (0.0, 0.1), "10-50%": (0.1, 0.5), "over 50%": (0.5, math.inf)}
-_VISIBLE_SHARE_KEYS = ("visible_fraction", "visib_fract")
 _RESAMPLES = 400
 
 
@@ -31,7 +31,7 @@ class Scorer:
                 "image_id": image,
                 "category_id": numbers[each["category_id"]],
                 "segmentation": sample.rle(each),
-                "visible": next((each[key] for key in _VISIBLE_SHARE_KEYS if key in each), None),
+                "visible": visible_share(each),
             }
             for image, sample in enumerate(samples)
             for each in sample.annotations
@@ -39,7 +39,7 @@ class Scorer:
         ]
         objects = [each for each in self._truth if not each["iscrowd"]]
         self.has_masks = all(each["segmentation"] for each in objects)
-        self._has_occlusion = all(isinstance(each["visible"], int | float) for each in objects)
+        self._has_occlusion = all(each["visible"] is not None for each in objects)
 
     def box_ap(self, detections: list[list[Detection]]) -> float:
         [matches] = match(self._truth, _entries(detections, "bbox"), self._images, "bbox", [_EVERYTHING])

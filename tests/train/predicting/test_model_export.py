@@ -15,6 +15,7 @@ import torch
 from cocoset import masks
 from cocoset.errors import UserError
 from cocoset.images import read_picture, write_picture
+from cocoset.run_folder import MANIFEST, WEIGHTS
 from train import runs
 from train.config import Network
 from train.detector import Detector
@@ -103,9 +104,9 @@ def test_so_does_a_zoo_model(run, pictures, tmp_path):
     for key, values in detector.model.state_dict().items():
         # Untrained, the blocks would amplify one another without bound.
         values *= 0.3 if "norm.weight" in key else 1
-    manifest = json.loads((run / runs.MANIFEST).read_text())
-    (tmp_path / runs.MANIFEST).write_text(json.dumps({**manifest, "model": spec.model_dump(mode="json")}))
-    runs.save(tmp_path / runs.WEIGHTS, detector.model.state_dict())
+    manifest = json.loads((run / MANIFEST).read_text())
+    (tmp_path / MANIFEST).write_text(json.dumps({**manifest, "model": spec.model_dump(mode="json")}))
+    runs.save(tmp_path / WEIGHTS, detector.model.state_dict())
     min_score, shown = clear_threshold(detector, pictures[1:2]), [pictures[1], BLANK]
     for kind, first in (("onnx", ""), ("torchscript", "import torchvision\n")):
         export_model(tmp_path, kind, tmp_path, min_score)
