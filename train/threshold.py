@@ -4,7 +4,7 @@ from pathlib import Path
 
 from cocoset.errors import UserError
 from cocoset.files import read_json
-from train.runs import VAL_SCORES
+from cocoset.run_folder import VAL_SCORES
 
 _DEFAULT = 0.5
 
