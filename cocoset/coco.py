@@ -12,8 +12,9 @@ from cocoset.formats.locate import choice_needed, locate
 from cocoset.formats.paths import split_named
 from cocoset.formats.yolo_labels import read_yolo
 from cocoset.formats.yolo_layout import YoloLayout
-from cocoset.samples import Spool
-from cocoset.store import ANNOTATIONS, MANIFEST, VAL
+from cocoset.samples import Sample, Spool
+from cocoset.splits import stored_splits
+from cocoset.store import TRAIN
 
 __all__ = ["Dataset", "members", "read_dataset", "spool_dataset", "spool_splits"]
 
@@ -65,14 +66,19 @@ def _chosen_split(layout: YoloLayout, wanted: str) -> str:
 
 
 def _held_apart(dataset: Dataset) -> dict[str, Dataset]:
-    """The two sides of a dataset that was generated with --val-share."""
-    val_file = dataset.path.with_name(VAL)
-    if not (dataset.path.name == ANNOTATIONS and val_file.with_name(MANIFEST).exists() and val_file.exists()):
+    """The splits of a dataset that cluttergen wrote."""
+    held_out = {Path(file).stem: names for file, names in stored_splits(dataset).items() if file != TRAIN}
+    if not held_out:
         return {"train": dataset}
-    held_out, folder = set(members(val_file, "images.item.id")), dataset.samples[0].folder
+
+    def side(sample: Sample) -> str:
+        return next(
+            (split for split, names in held_out.items() if sample.image["file_name"] in names), "train"
+        )
+
     sides = {
-        name: Spool(folder, (each for each in dataset.samples if (each.image["id"] in held_out) == is_val))
-        for name, is_val in (("train", False), ("val", True))
+        name: Spool(dataset.samples[0].folder, (each for each in dataset.samples if side(each) == name))
+        for name in ("train", *held_out)
     }
     return {
         name: replace(dataset, samples=samples, labels_digest=f"{dataset.fingerprint()} {name}")

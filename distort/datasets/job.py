@@ -5,13 +5,14 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from cocoset.coco import Dataset, members, spool_dataset
+from cocoset.coco import Dataset, spool_dataset
 from cocoset.damage import discard_damaged
 from cocoset.errors import UserError
 from cocoset.files import write_json
 from cocoset.samples import Sample
 from cocoset.settings import Seed
-from cocoset.store import ANNOTATIONS, MANIFEST, TRAIN, VAL, Store, open_store
+from cocoset.splits import stored_splits
+from cocoset.store import ANNOTATIONS, MANIFEST, Store, open_store
 from cocoset.workers.options import WorkerOptions
 from cocoset.workers.tally import follow
 from cocoset.workers.tasks import Recipe
@@ -169,11 +170,8 @@ def _name(call: tuple[str, Task, Store]) -> str:
 
 def _assemble(dataset: Dataset, indices: list[int], store: Store) -> None:
     splits = {}
-    for name in (TRAIN, VAL):
-        split = dataset.path.with_name(name)
-        if dataset.path.name == ANNOTATIONS and split.with_name(MANIFEST).exists() and split.exists():
-            ids = set(members(split, "images.item.id"))
-            numbered = zip(indices, dataset.samples, strict=True)
-            splits[name] = {index for index, sample in numbered if sample.image["id"] in ids}
+    for file, names in stored_splits(dataset).items():
+        numbered = zip(indices, dataset.samples, strict=True)
+        splits[file] = {index for index, sample in numbered if sample.image["file_name"] in names}
     done = store.completed()
     store.assemble(dataset.header, (index for index in indices if index in done), splits=splits)
