@@ -1,24 +1,19 @@
 """The `check` job for a dataset: every file is decoded, and compared with the labels."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Iterable
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from cocoset.coco import members, spool_splits
 from cocoset.damage import SUSPECTS, record_damage, sample_damage
 from cocoset.errors import UserError
 from cocoset.files import write_json
-from cocoset.progress import progress_bar
-from cocoset.samples import Sample
 from cocoset.shards import shard_indices
 from cocoset.store import ANNOTATIONS, TRAIN, VAL, Store, image_number, read_manifest
-from cocoset.workers.limits import usable_cores
-from cocoset.workers.window import as_finished
-
-T = TypeVar("T")
+from cocoset.threads import in_threads
 
 _MAX_SHOWN = 50
 
@@ -39,7 +34,9 @@ def check_dataset(path: Path) -> None:
 
 def _check_ours(store: Store, manifest: dict[str, Any]) -> tuple[int, list[str]]:
     present = store.completed()
-    damage = dict(_faults_of(sorted(present), lambda index: record_damage(store, index, decode=True)))
+    indices = sorted(present)
+    found = in_threads("Checking", partial(record_damage, store, decode=True), indices)
+    damage = {index: faults for index, faults in zip(indices, found, strict=True) if faults}
     _leave_note(store.folder / SUSPECTS, sorted(damage))
     config = manifest.get("config", {})
     expected = set(shard_indices(config.get("images", 0), manifest.get("shard")))
@@ -65,22 +62,12 @@ def _check_ours(store: Store, manifest: dict[str, Any]) -> tuple[int, list[str]]
 
 
 def _check_foreign(path: Path) -> tuple[int, list[str]]:
-    def damage(sample: Sample) -> list[str]:
-        return sample_damage(sample, ["file_name"], decode=True)
-
+    damage = partial(sample_damage, keys=["file_name"], decode=True)
     splits = [dataset.samples for dataset in spool_splits(path).values()]
-    faults = [fault for samples in splits for _, found in _faults_of(samples, damage) for fault in found]
+    faults = [
+        fault for samples in splits for found in in_threads("Checking", damage, samples) for fault in found
+    ]
     return sum(map(len, splits)), sorted(faults)
-
-
-def _faults_of(images: Sequence[T], find: Callable[[T], list[str]]) -> Iterator[tuple[T, list[str]]]:
-    """Those that have any. Threads suffice, as the decoders release the interpreter."""
-    cores = usable_cores()
-    with ThreadPoolExecutor(cores) as threads, progress_bar("Checking", len(images), leave=False) as progress:
-        for image, future in as_finished(lambda each: threads.submit(find, each), images, 4 * cores, wait):
-            if faults := future.result():
-                yield image, faults
-            progress.update()
 
 
 def _matches_records(file: Path, listed: list[int], store: Store) -> bool:

@@ -1,9 +1,7 @@
 """A dataset being written: one image at a time, resumably, under one identity."""
 
 import errno
-import fcntl
 import json
-import os
 import re
 import shutil
 import socket
@@ -15,7 +13,8 @@ from typing import Any
 
 from cocoset.assembly import Record, coco_writer
 from cocoset.errors import JobError, UserError
-from cocoset.files import PARTIAL, atomic, make_writable_folder, read_json, write_json
+from cocoset.files import atomic, make_writable_folder, read_json, write_json
+from cocoset.locks import LOCK, locked, remove_partial_files
 
 FORMAT_VERSION = 1
 GENERATOR_VERSION = "0.1.0"
@@ -24,7 +23,6 @@ ANNOTATIONS = "coco_annotations.json"
 TRAIN, VAL = "train.json", "val.json"
 INFO = {"description": "cluttergen"}
 
-_LOCK = ".cluttergen.lock"
 _RECORDS = "records"
 _FOLDERS = {"file_name": "images", "render_file": "renders"}
 
@@ -38,7 +36,7 @@ class Store:
     def path(self, relative: str) -> Path:
         """Where to write one of an image's files."""
         # Listing the folder gets past NFS's memory of names that were absent.
-        if self.claimed and not any(entry.name == _LOCK for entry in self.folder.glob(".*")):
+        if self.claimed and not any(entry.name == LOCK for entry in self.folder.glob(".*")):
             raise UserError(
                 f"{self.folder}, as {socket.gethostname()} sees it, is not this run's folder. "
                 "Put --out on a file system that all workers share, or use --shard."
@@ -71,21 +69,17 @@ class Store:
         return {int(path.stem) for path in paths if path.stem.isdigit()}
 
     def assemble(
-        self,
-        header: Mapping[str, Any],
-        indices: Iterable[int],
-        name: str = ANNOTATIONS,
-        splits: Mapping[str, Container[int]] | None = None,
+        self, header: Mapping[str, Any], indices: Iterable[int], splits: Mapping[str, Container[int]]
     ) -> None:
-        """Write a COCO file from these records, and one for each split, reading each record once."""
-        splits = splits or {}
+        """Write the COCO file from these records, and one for each split, reading each record once."""
         with ExitStack() as stack:
             add = {
-                file: stack.enter_context(coco_writer(self.folder / file, header)) for file in (name, *splits)
+                file: stack.enter_context(coco_writer(self.folder / file, header))
+                for file in (ANNOTATIONS, *splits)
             }
             for index in indices:
                 record = self.record(index)
-                for file in (name, *(split for split in splits if index in splits[split])):
+                for file in (ANNOTATIONS, *(split for split in splits if index in splits[split])):
                     add[file](record)
 
 
@@ -121,7 +115,7 @@ def open_store(folder: Path, identity: Mapping[str, Any], details: Mapping[str, 
                 yield Store(folder, claimed=True)
             finally:
                 # Workers that were killed may have left some.
-                _remove_partial_files(folder)
+                remove_partial_files(folder)
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
@@ -140,7 +134,7 @@ def claim_folder(
     only noted in the manifest.
     """
     make_writable_folder(folder)
-    with _locked(folder):
+    with locked(folder):
         manifest = {
             "format_version": FORMAT_VERSION,
             "generator_version": GENERATOR_VERSION,
@@ -148,33 +142,9 @@ def claim_folder(
             **details,
         }
         _refuse_strangers(folder / manifest_name, manifest)
-        _remove_partial_files(folder)
+        remove_partial_files(folder)
         write_json(folder / manifest_name, manifest, indent=2)
         yield
-
-
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    """By a file, since NFS shows a lock on a folder to no other machine."""
-    path = folder / _LOCK
-    with path.open("ab") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            # A run that has just ended may have removed the file that was opened.
-            held = os.path.samestat(os.fstat(file.fileno()), path.stat())
-        except (BlockingIOError, FileNotFoundError):
-            held = False
-        if not held:
-            raise UserError(f"Another run is writing to {folder}. Wait for it, or stop it.")
-        try:
-            yield
-        finally:
-            path.unlink(missing_ok=True)
-
-
-def _remove_partial_files(folder: Path) -> None:
-    for leftover in folder.rglob(f".*{PARTIAL}"):
-        leftover.unlink(missing_ok=True)
 
 
 def _refuse_strangers(path: Path, manifest: dict[str, Any]) -> None:

@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,9 +11,9 @@ from cocoset.coco import Dataset, spool_splits
 from cocoset.errors import UserError
 from cocoset.files import PARTIAL, make_writable_folder
 from cocoset.formats.paths import folded, visible_entries
-from cocoset.progress import progress_bar
+from cocoset.locks import locked, remove_partial_files
 from cocoset.samples import Sample
-from cocoset.workers.limits import usable_cores
+from cocoset.threads import in_threads
 
 T = TypeVar("T")
 
@@ -52,13 +51,7 @@ class Export:
             sample.check_header()
             return work(sample, stems[position])
 
-        with (
-            ThreadPoolExecutor(usable_cores()) as pool,
-            progress_bar(split, len(samples), leave=False) as bar,
-        ):
-            for result in pool.map(checked, range(len(samples))):
-                bar.update()
-                yield result
+        return in_threads(split, checked, range(len(samples)))
 
 
 def export_dataset(source: Path, out: Path, write: Callable[[Export], None], boxes: bool = False) -> None:
@@ -67,11 +60,13 @@ def export_dataset(source: Path, out: Path, write: Callable[[Export], None], box
     is_new = not out.exists()
     make_writable_folder(out)
     try:
-        with tempfile.TemporaryDirectory(PARTIAL, ".export-", out) as unfinished:
-            write(Export(splits, Path(unfinished), boxes))
-            _refuse_if_used(out)
-            for entry in visible_entries(Path(unfinished)):
-                entry.rename(out / entry.name)
+        with locked(out):
+            remove_partial_files(out)
+            with tempfile.TemporaryDirectory(PARTIAL, ".export-", out) as unfinished:
+                write(Export(splits, Path(unfinished), boxes))
+                _refuse_if_used(out)
+                for entry in visible_entries(Path(unfinished)):
+                    entry.rename(out / entry.name)
     finally:
         if is_new and not any(out.iterdir()):
             out.rmdir()

@@ -1,15 +1,9 @@
 """Work on many pictures at once, in which a damaged file costs only itself."""
 
 from collections.abc import Callable, Collection
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 from cocoset.errors import UserError
-from cocoset.progress import progress_bar
-from cocoset.workers.limits import usable_cores
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+from cocoset.threads import Item, Result, in_threads
 
 _MAX_THREADS = 4
 """Each holds a whole photo."""
@@ -19,15 +13,14 @@ def open_each(
     title: str, work: Callable[[Item], Result], items: Collection[Item], problems: list[str]
 ) -> list[Result]:
     """The results in order, less those whose files cannot be read, which are told of in `problems`."""
-    results, pool = [], ThreadPoolExecutor(min(usable_cores(), _MAX_THREADS))
-    try:
-        with progress_bar(title, len(items), leave=False) as bar:
-            for future in [pool.submit(work, item) for item in items]:
-                try:
-                    results.append(future.result())
-                except UserError as error:
-                    problems.append(str(error))
-                bar.update()
-    finally:
-        pool.shutdown(cancel_futures=True)
-    return results
+
+    def attempt(item: Item) -> Result | UserError:
+        try:
+            return work(item)
+        except UserError as error:
+            # Its traceback would keep the picture in memory.
+            return UserError(str(error))
+
+    outcomes = list(in_threads(title, attempt, items, _MAX_THREADS))
+    problems += [str(each) for each in outcomes if isinstance(each, UserError)]
+    return [each for each in outcomes if not isinstance(each, UserError)]

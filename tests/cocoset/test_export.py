@@ -174,6 +174,20 @@ def test_nor_are_files_that_arrive_during_an_export(source, tmp_path):
     assert [path.read_text() for path in (tmp_path / "out").iterdir()] == ["theirs"]
 
 
+def test_a_test_split_stays_out_of_training(source):
+    (source / "val.json").rename(source / "test.json")
+    out = export(source, "yolo")
+    assert sorted(path.parts[-2:] for path in out.glob("images/*/*")) == [
+        ("test", "000001.jpg"),
+        ("train", "000000.jpg"),
+    ]
+
+
+def test_what_a_killed_export_left_is_removed(source):
+    (source.parent / "as coco/.export-killed.partial/images").mkdir(parents=True)
+    assert sorted(path.name for path in export(source, "coco").iterdir()) == ["annotations", "images"]
+
+
 def test_roboflows_export_becomes_yolo(public_data, tmp_path):
     run_command("export", public_data / "roboflow", "--format", "yolo", "--boxes", "--out", tmp_path)
     truth = COCO(public_data / "roboflow/_annotations.coco.json")
