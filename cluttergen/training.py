@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-from collections.abc import Iterable
 from typing import Any
 
 from cluttergen.environment import train_interpreter
@@ -29,16 +28,3 @@ def run_in_train_env(command: str, request: dict[str, Any]) -> None:
         finally:
             process.terminate()
             process.wait()
-
-
-RENAME_HELP = "take a dataset's class for another; with nothing after the =, for background"
-
-
-def parse_renames(pairs: Iterable[str]) -> dict[str, str | None]:
-    renames = {}
-    for pair in pairs:
-        old, equals, new = pair.partition("=")
-        if not equals:
-            raise UserError(f"--rename {pair}: write THEIRS=OURS.")
-        renames[old] = new.strip() or None
-    return renames

@@ -1,6 +1,7 @@
 import argparse
 
-from cluttergen.training import RENAME_HELP, parse_renames, run_in_train_env
+from cluttergen.renames import add_rename_argument, parse_renames
+from cluttergen.training import run_in_train_env
 
 HELP = "score a trained run on a labelled dataset"
 
@@ -9,7 +10,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run_folder", metavar="RUN")
     parser.add_argument("dataset", metavar="DATASET", help="a folder, a COCO JSON file or a YOLO data.yaml")
     parser.add_argument("--json", metavar="FILE", help="also write the scores here")
-    parser.add_argument("--rename", action="append", default=[], metavar="THEIRS=OURS", help=RENAME_HELP)
+    add_rename_argument(parser.add_argument)
     parser.add_argument(
         "--robustness",
         nargs="*",

@@ -3,6 +3,7 @@ import importlib
 from pathlib import Path
 
 from cocoset.errors import UserError
+from cocoset.run_folder import MANIFEST
 
 HELP = "write a dataset as YOLO, BOP or COCO with polygons, or a trained model as TorchScript or ONNX"
 
@@ -42,7 +43,7 @@ def _export_dataset(args: argparse.Namespace) -> None:
     from cocoset.exports.job import export_dataset
 
     choices = f"--format {' or '.join(MODEL_FORMATS)}"
-    if (args.source / "run.json").is_file():
+    if (args.source / MANIFEST).is_file():
         raise UserError(f"{args.source} is a run, and {args.format} is for datasets. Use {choices}.")
     if args.min_score is not None:
         raise UserError(f"--min-score is for a run, with {choices}. Leave it out for a dataset.")

@@ -1,6 +1,6 @@
 import argparse
 
-from cluttergen.training import RENAME_HELP, parse_renames
+from cluttergen.renames import add_rename_argument, parse_renames
 
 HELP = "write one offline HTML page about a dataset or a run"
 
@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("for a run").add_argument
     add("--val", metavar="DATASET", help="labelled pictures to score on (default: the run's own --val)")
     add("--min-score", type=float, metavar="S", help="for the mistakes (default: the score with the best F1)")
-    add("--rename", action="append", default=[], metavar="THEIRS=OURS", help=RENAME_HELP)
+    add_rename_argument(add)
 
 
 def run(args: argparse.Namespace) -> None:

@@ -1,6 +1,7 @@
 import argparse
 
-from cluttergen.training import RENAME_HELP, parse_renames, run_in_train_env
+from cluttergen.renames import add_rename_argument, parse_renames
+from cluttergen.training import run_in_train_env
 from cocoset.errors import UserError
 
 HELP = "train Mask R-CNN"
@@ -15,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", required=True, metavar="RUN", help="the run to write or resume")
     add("--minutes", type=float, metavar="N", help="how long to train")
     add("--seed", type=int, metavar="N", help="default: 0")
-    add("--rename", action="append", default=[], metavar="THEIRS=OURS", help=RENAME_HELP)
+    add_rename_argument(add)
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="any config key, as in batch=4")
 
 
