@@ -3,7 +3,7 @@
 Importing it loads only the standard library: each function does its work in another process.
 """
 
-from cluttergen.api import distort, evaluate, generate, predict, train
+from cluttergen.api import distort, evaluate, generate, predict, report, train
 from cluttergen.results import Dataset, Detection, Prediction, Run, Scores
 from cocoset.errors import Error, JobError, UserError
 
@@ -20,5 +20,6 @@ __all__ = [
     "evaluate",
     "generate",
     "predict",
+    "report",
     "train",
 ]

@@ -10,6 +10,7 @@ from typing import Any
 from cluttergen.child import run_child
 from cluttergen.results import Dataset, Detection, Prediction, Run, Scores
 from cocoset.files import read_json
+from cocoset.report.place import page_path
 from cocoset.run_folder import VAL_SCORES
 from cocoset.store import ANNOTATIONS, TRAIN, VAL
 
@@ -170,6 +171,24 @@ def predict(
         )
         for entry in read_json(folder / "predictions.json")
     ]
+
+
+def report(
+    source: AnyPath,
+    *,
+    out: AnyPath | None = None,
+    pictures: int | None = None,
+    real: AnyPath | None = None,
+    val: AnyPath | None = None,
+    min_score: float | None = None,
+    rename: Renames | None = None,
+) -> Path:
+    """Write one offline HTML page about a dataset or a run, and return its path."""
+    options = _options(
+        out=out, pictures=pictures, real=real, val=val, min_score=min_score, rename=_renames(rename)
+    )
+    _run("report", options, source)
+    return page_path(Path(source), Path(out) if out else None).absolute()
 
 
 def _run(command: str, options: list[str], *arguments: AnyPath | None) -> None:

@@ -14,7 +14,8 @@ from cocoset.errors import UserError
 from cocoset.files import read_json
 from cocoset.report.dataset_page import dataset_page
 from cocoset.report.findings import Findings
-from cocoset.report.page import REPORT, check_replaceable, write_page
+from cocoset.report.page import write_page
+from cocoset.report.place import check_replaceable, page_path
 from cocoset.report.run_page import run_page
 from cocoset.run_folder import MANIFEST, WEIGHTS, read_run
 from cocoset.samples import Sample
@@ -48,9 +49,7 @@ def write_report(
     if min_score is not None and not 0 <= min_score <= 1:
         raise UserError(f"--min-score {min_score}: give a score from 0 to 1.")
     folder = source if source.is_dir() else source.parent
-    page = Path(out) if out else folder / REPORT
-    if page.is_dir() and out:
-        page /= REPORT
+    page = page_path(source, Path(out) if out else None)
     check_replaceable(page)
     if (folder / MANIFEST).is_file() and source in (folder, folder / MANIFEST):
         if real:

@@ -16,7 +16,7 @@ from running import has_ended, wait_until
 
 import cluttergen
 from cluttergen import api
-from cluttergen.cli import build_parser
+from cluttergen.cli import build_parser, run_command
 from cocoset.settings import parse_assignments
 
 
@@ -63,7 +63,8 @@ def test_importing_it_loads_no_other_library():
 
 
 @pytest.mark.parametrize(
-    ("name", "arguments"), [("generate", []), ("distort", ["a"]), ("train", []), ("predict", ["a", "b"])]
+    ("name", "arguments"),
+    [("generate", []), ("distort", ["a"]), ("train", []), ("predict", ["a", "b"]), ("report", ["a"])],
 )
 def test_every_option_has_a_keyword(name, arguments):
     options = vars(build_parser().parse_args([name, *arguments, "--out=x"])).keys()
@@ -101,6 +102,13 @@ def test_values_reach_the_command_unchanged(monkeypatch, tmp_path):
 def test_robustness_and_renames(monkeypatch, given, names):
     args = parsed(monkeypatch, cluttergen.evaluate, "r", "d", robustness=given, rename={"a": "b", "c": None})
     assert (args.run_folder, args.dataset, args.robustness, args.rename) == ("r", "d", names, ["a=b", "c="])
+
+
+def test_report_returns_its_page(photos, monkeypatch):
+    monkeypatch.setattr(api, "run_child", lambda words: run_command(*words))
+    page = cluttergen.report("photos", pictures=1)
+    assert page == photos / "report.html"
+    assert page.is_file()
 
 
 def test_distort_returns_its_files_and_prints_where_a_notebook_looks(photos, tmp_path):

@@ -1,4 +1,4 @@
-"""Filling a template, and writing it without replacing anyone's file."""
+"""Filling a template."""
 
 import base64
 import hashlib
@@ -8,21 +8,11 @@ from typing import Any
 
 import jinja2
 
-from cocoset.errors import UserError
-from cocoset.files import check_writable, write_bytes
-
-REPORT = "report.html"
+from cocoset.files import write_bytes
+from cocoset.report.place import check_replaceable
 
 _WEB = Path(__file__).with_name("web")
 _SHARED_SCRIPTS = ("dom.js", "plots.js", "gallery.js")
-_OPENING = b'<!doctype html>\n<html lang="en" data-generator="cluttergen report">'
-"""As in base.html."""
-
-
-def check_replaceable(path: Path) -> None:
-    if (path.exists() or path.is_symlink()) and not _is_ours(path):
-        raise UserError(f"{path} is not a report that cluttergen wrote. Move it, or name another with --out.")
-    check_writable(path.parent)
 
 
 def write_page(path: Path, kind: str, context: Mapping[str, Any]) -> None:
@@ -43,10 +33,3 @@ def write_page(path: Path, kind: str, context: Mapping[str, Any]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     # A file's name need not be valid Unicode.
     write_bytes(path, page.encode(errors="replace"))
-
-
-def _is_ours(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.read(len(_OPENING)) == _OPENING
