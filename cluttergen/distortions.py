@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from cluttergen.packages import borrowed_names
-from cocoset.coco import read_dataset
+from cocoset.coco import spool_dataset
 from cocoset.errors import UserError
 from cocoset.images import Picture
 from cocoset.settings import validate
@@ -27,6 +27,10 @@ with borrowed_names():
     # Their modules could not be imported later, if the user has a distort.py.
     for _name in NAMES:
         effect_named(_name)
+
+# Pickle finds a class by the name of its module, and `distort` may be the user's.
+for _kind in (ClassMotion, Context, DistortConfig, SceneObject):
+    _kind.__module__ = __name__
 
 __all__ = [
     "NAMES",
@@ -84,7 +88,7 @@ def replay(
 
 def read_scenes(dataset: str | Path) -> Iterator[tuple[dict[str, Any], Picture, Context]]:
     """Each image of a COCO dataset: its entry, its undistorted picture and its context."""
-    found = read_dataset(Path(dataset))
+    found = spool_dataset(Path(dataset))
     class_names = found.class_names
     for sample in found.samples:
         yield (

@@ -1,6 +1,6 @@
 """What a file of your own needs to add a distractor family, a placement or a distortion.
 
-See docs/extending.md. This imports neither Blender, torch nor scipy, so one file serves every command.
+See docs/extending.md. This imports neither Blender nor torch, so one file serves every command.
 """
 
 from cluttergen.packages import borrowed_names

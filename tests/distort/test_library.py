@@ -27,6 +27,17 @@ def test_it_imports_no_heavy_package():
     assert not {"bpy", "blenderproc", "torch", "scipy", "albumentations"} & set(loaded.split())
 
 
+def test_its_objects_pickle_beside_a_users_own_distort(tmp_path):
+    (tmp_path / "distort.py").touch()
+    code = (
+        "import pickle; from cluttergen.distortions import *;"
+        "config, context = pickle.loads(pickle.dumps("
+        "(DistortConfig(only='fog'), Context(objects=[SceneObject.from_box('cup', [0, 0, 2, 2])]))));"
+        "assert (config, context.objects[0].name) == (DistortConfig(only='fog'), 'cup')"
+    )
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
+
+
 def test_forked_workers_draw_different_noise():
     context = multiprocessing.get_context("fork")
     seeds = context.SimpleQueue()
