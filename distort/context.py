@@ -36,13 +36,6 @@ class SceneObject:
         )
         return cls(name, across <= 1 - down[:, None], (left, top), crowd)
 
-    def cut_out(self) -> "SceneObject":
-        """The same object, holding only the part of the mask that it covers."""
-        rows, columns = bounds(np.asarray(self.mask, np.bool_))
-        left, top = self.origin or (0, 0)
-        origin = (left + columns.start, top + rows.start)
-        return SceneObject(self.name, self.mask[rows, columns].copy(), origin, self.crowd)
-
     def within(self, height: int, width: int) -> tuple[Window, Mask]:
         """Where the mask lies in a picture of this size, and that part of it."""
         left, top = self.origin or (0, 0)

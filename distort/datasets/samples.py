@@ -43,7 +43,8 @@ def _object(sample: Sample, annotation: dict[str, Any], class_names: Mapping[int
     name, crowd = class_names[annotation["category_id"]], bool(annotation["iscrowd"])
     if rle := sample.rle(annotation):
         # Whole masks of a large photo with many objects would take gigabytes.
-        return SceneObject(name, masks.decode(rle), crowd=crowd).cut_out()
+        mask, origin = masks.cropped(rle)
+        return SceneObject(name, mask.astype(np.bool_), origin, crowd)
     left, top, width, height = annotation["bbox"]
     size = sample.image["width"], sample.image["height"]
     (left, top), (right, bottom) = np.clip([(left, top), (left + width, top + height)], 0, size)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
+from cocoset.dataset import name_key
 from distort.config import DistortConfig, Superclass
 
 Activity = Literal["ski", "riding", "sport", "skate", "surf", "other"]
@@ -66,7 +67,7 @@ ACTIVITIES: dict[str, Activity] = {
 
 
 def plain(name: str) -> str:
-    return " ".join(name.casefold().replace("_", " ").replace("-", " ").split())
+    return name_key(name.replace("_", " ").replace("-", " "))
 
 
 def activity_of(names: Iterable[str]) -> Activity:
