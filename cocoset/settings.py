@@ -1,6 +1,7 @@
 """Typed configs, layered from a preset, a user's YAML file and overrides."""
 
 import difflib
+import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -110,7 +111,8 @@ def _ordered(span: tuple[Any, Any]) -> tuple[Any, Any]:
 
 
 def _resolved(path: Path, info: ValidationInfo) -> Path:
-    return Path(info.context or "", path.expanduser()).absolute()
+    # Path.expanduser raises on a `~name` that is no user's.
+    return Path(info.context or "", os.path.expanduser(path)).absolute()  # noqa: PTH111
 
 
 Span = Annotated[
@@ -218,7 +220,7 @@ def parse_assignments(assignments: Iterable[str], **flags: Any) -> dict[str, Any
             raise UserError(f"--set {assignment}: write KEY=VALUE.")
         try:
             overrides[key.strip()] = yaml.load(value, _Loader)
-        except yaml.YAMLError as error:
+        except (ValueError, yaml.YAMLError) as error:
             raise UserError(f"--set {assignment}: the value is not YAML: {error}") from None
     return overrides | {key: value for key, value in flags.items() if value is not None}
 
@@ -244,7 +246,7 @@ def _read_yaml(path: Path) -> dict[str, Any]:
     try:
         with path.open("rb") as file:
             values = yaml.load(file, _Loader) or {}
-    except (OSError, yaml.YAMLError) as error:
+    except (OSError, ValueError, yaml.YAMLError) as error:
         raise UserError(f"{path} cannot be read as UTF-8 YAML: {error}") from None
     if not isinstance(values, dict):
         raise UserError(f"{path} must hold `key: value` lines.")
