@@ -35,6 +35,16 @@ def test_mistakes_show_before_any_run():
         list(cells(load_experiment("sources", DATASETS | {"real": []})))
     with pytest.raises(UserError, match="Did you mean 'batch'"):
         list(cells(load_experiment("sources", DATASETS | {"grid": {"bacth": [1]}})))
+    with pytest.raises(UserError, match="sets max_real, and has no such pictures"):
+        list(cells(load_experiment("mixtures", DATASETS | {"real": []})))
+
+
+def test_a_variants_section_adds_to_the_experiments():
+    variant = {"set": {"augment": {"rotation": 5}}, "grid": {"augment.layering": [0.1]}}
+    given = {"set.augment.mirror": True, "variants": {"a": variant}}
+    *_, cell = cells(load_experiment("sources", DATASETS | given))
+    augment = cell.repeats[0].augment
+    assert (augment.mirror, augment.rotation, augment.layering) == (True, 5, 0.1)
 
 
 @pytest.mark.parametrize("grid", [{}, {"batch": [1, 64]}])

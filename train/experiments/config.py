@@ -12,7 +12,7 @@ from typing import Annotated, Any
 from pydantic import Field, ValidationInfo, field_validator
 
 from cocoset.errors import UserError
-from cocoset.settings import Listed, Settings, UserPath, load_settings
+from cocoset.settings import Listed, Settings, UserPath, load_settings, overridden
 from train.config import TrainConfig, load_config
 
 MAX_RUNS = 10_000
@@ -96,11 +96,14 @@ def cells(config: ExperimentConfig) -> Iterator[Cell]:
         real = config.real if variant.real is None else variant.real
         if not data and not real:
             raise UserError(f"The variant '{name}' has nothing to train on. Set `data` or `real`.")
-        grid = config.grid | variant.grid
+        for key, kind, sets in (("max_synthetic", "data", data), ("max_real", "real", real)):
+            if key in variant.set | variant.grid and not sets:
+                raise UserError(f"The variant '{name}' sets {key}, and has no such pictures. Set `{kind}`.")
+        common, grid = overridden(overridden({}, config.set), variant.set), config.grid | variant.grid
         for values in itertools.product(*grid.values()):
             if (runs := runs + config.repeats) > MAX_RUNS:
                 raise UserError(f"The grid holds more than the limit of {MAX_RUNS} runs.")
             point = dict(zip(grid, values, strict=True))
-            first = load_config(config.train, config.set | variant.set | point)
+            first = load_config(config.train, overridden(common, point))
             repeats = [first.model_copy(update={"seed": first.seed + each}) for each in range(config.repeats)]
             yield Cell(name, point, data, real, repeats)

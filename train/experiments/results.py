@@ -14,9 +14,8 @@ from matplotlib.figure import Figure
 
 from cocoset.files import atomic, write_bytes
 from train.experiments.config import Cell
+from train.scoring.tables import KINDS, MEASURES
 
-_MEASURES = ("AP", "AP50", "AP75", "AR100")
-_KINDS = {"box": "bbox", "mask": "segm"}
 _LEGEND = "Box AP: the mean over seeds ± their standard deviation, and the mean of their 95% intervals."
 
 
@@ -55,7 +54,7 @@ def _markdown(rows: list[Row], tests: list[str]) -> str:
         return "{:.1f}{} ({:.1f}–{:.1f})".format(row.mean(test), spread, *row.mean(test, "AP_interval"))
 
     def escaped(text: str) -> str:
-        return re.sub(r"([\\|<*`\[])", r"\\\1", " ".join(text.split()))
+        return re.sub(r"([\\|<*`\[&~$]|\b_|_\b)", r"\\\1", " ".join(text.split()))
 
     lines = [["Run", *map(escaped, tests)], ["---"] * (1 + len(tests))]
     lines += [[escaped(row.cell.label), *(cell(row, test) for test in tests)] for row in rows]
@@ -69,13 +68,13 @@ def _csv(rows: list[Row], tests: list[str]) -> str:
 
     file = io.StringIO()
     writer = csv.writer(file)
-    measures = [f"{title} {name}" for title in _KINDS for name in _MEASURES]
+    measures = [f"{title} {name}" for title in KINDS for name in MEASURES]
     writer.writerow(["run", "seed", "test", *measures, "box AP low", "box AP high"])
     for row in rows:
         for repeat, scores in zip(row.cell.repeats, row.scores, strict=True):
             for test in tests:
                 values = [
-                    (scores[test][kind] or {}).get(name) for kind in _KINDS.values() for name in _MEASURES
+                    (scores[test][kind] or {}).get(name) for kind in KINDS.values() for name in MEASURES
                 ]
                 interval = scores[test]["bbox"]["AP_interval"]
                 writer.writerow([text(row.cell.label), repeat.seed, text(test), *values, *interval])

@@ -2,17 +2,19 @@
 
 from typing import Any
 
-_COLUMNS = ("AP", "AP50", "AP75", "AR100")
+MEASURES = ("AP", "AP50", "AP75", "AR100")
+KINDS = {"box": "bbox", "mask": "segm"}
+
 _GROUPS = {"per_class": "{}", "by_size": "size: {}", "by_occlusion": "hidden: {}"}
 
 
 def describe(scores: dict[str, Any]) -> str:
-    kinds = {title: scores[kind] for title, kind in (("box", "bbox"), ("mask", "segm")) if scores[kind]}
+    kinds = {title: scores[kind] for title, kind in KINDS.items() if scores[kind]}
 
     def row(label: str, summaries: list[dict[str, Any]]) -> list[str]:
-        return [label, *(f"{each[column]:.1f}" for each in summaries for column in _COLUMNS)]
+        return [label, *(f"{each[column]:.1f}" for each in summaries for column in MEASURES)]
 
-    rows = [["", *(f"{title} {column}" for title in kinds for column in _COLUMNS)]]
+    rows = [["", *(f"{title} {column}" for title in kinds for column in MEASURES)]]
     rows.append(row("all classes", list(kinds.values())))
     for group, label in _GROUPS.items():
         names = list(scores["bbox"][group])
