@@ -6,7 +6,7 @@ from cocoset.errors import UserError
 from cocoset.files import read_json
 from cocoset.run_folder import VAL_SCORES
 
-_DEFAULT = 0.5
+DEFAULT_MIN_SCORE = 0.5
 
 
 def choose_min_score(run: Path, wanted: float | None) -> float:
@@ -21,6 +21,7 @@ def choose_min_score(run: Path, wanted: float | None) -> float:
             print(f"Using --min-score {score}, which {file} recommends.", flush=True)
             return score
     print(
-        f"Using --min-score {_DEFAULT}, the default. A run trained with --val recommends its own.", flush=True
+        f"Using --min-score {DEFAULT_MIN_SCORE}, the default. A run trained with --val recommends its own.",
+        flush=True,
     )
-    return _DEFAULT
+    return DEFAULT_MIN_SCORE

@@ -10,6 +10,8 @@ from cocoset.images import Picture
 
 IGNORED = -1
 """The class of a region that is neither object nor background."""
+PADDING_GREY = 114
+"""What a model sees beyond a picture's edge."""
 
 Bitmap = NDArray[np.uint8]
 """255 on an object, and 0 elsewhere."""

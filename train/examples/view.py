@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from cocoset.images import Picture
 from train.config import Augment
 from train.examples.decoded import CutOut, Decoded
-from train.examples.example import IGNORED, Bitmap, Thing
+from train.examples.example import IGNORED, PADDING_GREY, Bitmap, Thing
 
 _CENTRED_ON_AN_OBJECT = 0.8
 _MIN_PIXELS = 16
@@ -63,7 +63,7 @@ def draw_view(
             )
     distractors = np.zeros((1, 1), np.uint8) if decoded.distractors is None else decoded.distractors
     return View(
-        _warped(decoded.picture, warp, side, fill=114),
+        _warped(decoded.picture, warp, side, fill=PADDING_GREY),
         objects,
         _warped(distractors, warp, side, cv2.INTER_NEAREST),
         None if depth is None else _warped(depth, warp, side, cv2.INTER_NEAREST, np.inf),

@@ -6,7 +6,7 @@ from detectron2.structures import Boxes, Instances
 from torch.nn import functional
 
 from train.devices import mixed_precision
-from train.examples.example import Example
+from train.examples.example import PADDING_GREY, Example
 from train.models.backbone import STRIDES, Pyramid
 from train.models.base import MaskRCNN, ModelSpec
 from train.models.batch import Batch, collate
@@ -19,7 +19,6 @@ _MAX_PROPOSALS = 1500
 _MAX_DETECTIONS = 100
 _SUPPRESSED_IOU = 0.5
 _VOTING_IOU = 0.6
-_PADDING_GREY = 114
 
 
 class CompactRCNN(MaskRCNN):
@@ -49,7 +48,7 @@ class CompactRCNN(MaskRCNN):
         """In float32, as an exported model is: bfloat16 would move the boxes."""
         size = picture.shape[:2]
         below, right = (-side % STRIDES[-1] for side in size)
-        padded = functional.pad(picture.to(self.device), (0, 0, 0, right, 0, below), value=_PADDING_GREY)
+        padded = functional.pad(picture.to(self.device), (0, 0, 0, right, 0, below), value=PADDING_GREY)
         guesses, features = self._look(padded[None])
         boxes, scores, classes = self._candidates(guesses, features)
         boxes = boxes.clamp(min=0).minimum(shapes_to_tensor([size[1], size[0]] * 2).to(boxes))

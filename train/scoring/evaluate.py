@@ -19,17 +19,10 @@ from train.scoring.tables import describe
 
 
 def evaluate(
-    run: Path,
-    source: Path,
-    json_file: Path | None = None,
-    renames: Renames | None = None,
-    distortions: Sequence[str] | None = None,
+    run: Path, source: Path, json_file: Path | None, renames: Renames, distortions: Sequence[str] | None
 ) -> None:
     """`distortions` asks for a robustness table; when it is empty, of all that the dataset allows."""
-    detector = Detector(*runs.load_model(run))
-    labelled = open_labelled(source, {**runs.renames(run), **(renames or {})}, "val")
-    check_renames(renames or {}, [labelled])
-    check_scorable(labelled, detector.spec.classes)
+    detector, labelled = open_for_scoring(run, source, renames)
     names = [] if distortions is None else usable_distortions(labelled.dataset, distortions)
     if json_file:
         _check_replaceable(json_file)
@@ -37,6 +30,15 @@ def evaluate(
     print(describe(scores))
     if json_file:
         write_json(json_file, scores, indent=2)
+
+
+def open_for_scoring(run: Path, source: Path, renames: Renames) -> tuple[Detector, Labelled]:
+    """`renames` add to those that the run was trained with."""
+    detector = Detector(*runs.load_model(run))
+    labelled = open_labelled(source, {**runs.renames(run), **renames}, "val")
+    check_renames(renames, [labelled])
+    check_scorable(labelled, detector.spec.classes)
+    return detector, labelled
 
 
 def measure(detector: Detector, labelled: Labelled, distortions: Sequence[str] = ()) -> dict[str, Any]:
@@ -73,7 +75,9 @@ def check_scorable(labelled: Labelled, classes: list[str]) -> None:
 
 
 def _check_replaceable(json_file: Path) -> None:
-    if json_file.exists() and (json_file.is_dir() or json_file.stat().st_size):
+    if json_file.exists() and not json_file.is_file():
+        raise UserError(f"--json {json_file} is a folder or a device. Name a file.")
+    if json_file.exists() and json_file.stat().st_size:
         earlier = read_json(json_file)
         if not isinstance(earlier, dict) or "bbox" not in earlier:
             raise UserError(f"--json {json_file} holds something other than scores. Name a new file.")

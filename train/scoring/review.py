@@ -8,22 +8,16 @@ from typing import Any
 from cocoset.report.findings import Findings, Mistake, Region
 from cocoset.samples import Sample
 from cocoset.visibility import visible_share
-from train import runs
-from train.classes import Labelled, Renames, check_renames, open_labelled
+from train.classes import Labelled, Renames
 from train.detection import Detection
-from train.detector import Detector
-from train.scoring.evaluate import check_scorable, detect_all
+from train.scoring.evaluate import detect_all, open_for_scoring
 from train.scoring.mistakes import Outcomes
 from train.scoring.scores import Scorer
-
-_FALLBACK_SCORE = 0.5
+from train.threshold import DEFAULT_MIN_SCORE
 
 
 def review(run: Path, source: Path, renames: Renames, min_score: float | None, most: int) -> Findings:
-    detector = Detector(*runs.load_model(run))
-    labelled = open_labelled(source, {**runs.renames(run), **renames}, "val")
-    check_renames(renames, [labelled])
-    check_scorable(labelled, detector.spec.classes)
+    detector, labelled = open_for_scoring(run, source, renames)
     scorer = Scorer(labelled, detector.spec.classes)
     detections = detect_all(detector, labelled.dataset, scorer.has_masks)
     return findings(labelled, detector.spec.classes, detections, scorer.scores(detections), min_score, most)
@@ -39,7 +33,7 @@ def findings(
 ) -> Findings:
     """With `most` mistakes of each kind. `min_score` defaults to the one with the best F1."""
     if min_score is None:
-        min_score = scores["threshold"]["score"] if scores["threshold"] else _FALLBACK_SCORE
+        min_score = scores["threshold"]["score"] if scores["threshold"] else DEFAULT_MIN_SCORE
     samples, numbers = labelled.dataset.samples, labelled.numbers(classes)
     confusions: Counter[tuple[int | None, int | None]] = Counter()
     misses, false_alarms = _Worst(most), _Worst(most)
