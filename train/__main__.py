@@ -8,12 +8,11 @@ import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cocoset.errors import exit_status
-from cocoset.settings import validate
+from cocoset.errors import UserError, exit_status
 from cocoset.workers.limits import usable_cores
-from train.config import TrainConfig, load_config
 
 if TYPE_CHECKING:
+    from train.config import TrainConfig
     from train.fit import Job
 
 Request = dict[str, Any]
@@ -25,15 +24,18 @@ def _path(request: Request, key: str) -> Path | None:
     return Path(request[key]) if request[key] else None
 
 
-def _job(request: Request, config: TrainConfig) -> "Job":
+def _job(request: Request, config: "TrainConfig") -> "Job":
     from train.fit import Job
 
     data, real = ([Path(each) for each in request[key]] for key in ("data", "real"))
-    cores = max(1, usable_cores() // request.get("jobs", 1))
-    return Job(config, data, real, _path(request, "val"), Path(request["out"]), _STARTED, cores)
+    jobs = request.get("jobs", 1)
+    cores = max(1, usable_cores() // jobs)
+    return Job(config, data, real, _path(request, "val"), Path(request["out"]), _STARTED, cores, jobs)
 
 
 def _train(request: Request) -> None:
+    from train.config import load_config
+
     config = load_config(request["config"], request["overrides"])
     from train.fit import fit
 
@@ -49,6 +51,8 @@ def _experiment(request: Request) -> None:
 
 
 def _trial(request: Request) -> None:
+    from cocoset.settings import validate
+    from train.config import TrainConfig
     from train.experiments.trial import run_trial
 
     job = _job(request, validate(TrainConfig, request["config"], "experiment"))
@@ -93,7 +97,13 @@ def _depth(request: Request) -> None:
 def serve(request: Request) -> None:
     """Each imports what it needs, so that a mistake in a config shows before torch has loaded."""
     handlers = (_train, _experiment, _trial, _evaluate, _predict, _export, _review, _depth)
-    {each.__name__[1:]: each for each in handlers}[request["command"]](request)
+    try:
+        {each.__name__[1:]: each for each in handlers}[request["command"]](request)
+    except ModuleNotFoundError as error:
+        raise UserError(
+            f"This needs the module {error.name}, which {sys.executable} lacks. Install it there, or set "
+            "CLUTTERGEN_TRAIN_PYTHON to a Python that has it (see docs/gpus.md)."
+        ) from None
 
 
 if __name__ == "__main__":

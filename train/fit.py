@@ -1,7 +1,7 @@
 """The `train` job."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +15,8 @@ from cocoset.files import check_writable, digest, write_json
 from cocoset.run_folder import CHECKPOINT, MANIFEST, VAL_SCORES, WEIGHTS
 from cocoset.store import claim_folder
 from train import runs, team
-from train.classes import Labelled, all_classes, check_renames, open_labelled
+from train.checks import checked_classes
+from train.classes import Labelled, open_labelled
 from train.config import TrainConfig
 from train.detector import Detector
 from train.devices import choose_device, device_name
@@ -24,7 +25,7 @@ from train.examples.pool import Pool
 from train.loop import Loop
 from train.models.base import MaskRCNN, ModelSpec
 from train.models.build import build_model, inherit
-from train.scoring.evaluate import check_scorable, detect_all, measure
+from train.scoring.evaluate import detect_all, measure
 from train.scoring.scores import Scorer
 from train.scoring.tables import describe
 
@@ -41,6 +42,8 @@ class Job:
     started: float
     """The monotonic time from which `minutes` count."""
     cores: int
+    neighbours: int = 1
+    """The runs that share the machine's memory, itself included."""
 
 
 def fit(job: Job, tests: Sequence[Labelled] = ()) -> None:
@@ -55,7 +58,7 @@ def fit(job: Job, tests: Sequence[Labelled] = ()) -> None:
     )
     val = open_labelled(job.val, config.rename, "val") if job.val else None
     held_out = [*filter(None, [val]), *tests]
-    classes = _checked_classes(config, synthetic_sets, real_sets, held_out)
+    classes = checked_classes(config, synthetic_sets, real_sets, held_out)
     if config.validate_every and not val and team.leads():
         print("With no --val, the last weights are kept rather than the best.", file=sys.stderr)
     synthetic = Pool(synthetic_sets, classes, config.max_synthetic, config.seed)
@@ -78,19 +81,20 @@ def fit(job: Job, tests: Sequence[Labelled] = ()) -> None:
         "datasets": [str(path.absolute()) for path in [*job.data, *job.real]],
         "val": job.val and str(job.val.absolute()),
     }
-    detector = Detector(model, spec)
-    loop = Loop(model, Crops(config, spec, synthetic, real), out, job.started, _validator(detector, val))
+    crops = Crops(config, spec, synthetic, real).shared_among(job.neighbours)
+    loop = Loop(model, crops, out, job.started, _validator(Detector(model, spec), val))
 
     def work(member: team.Member) -> None:
         if member.agreed((out / WEIGHTS).exists()):
-            return print(f"{out} is already trained.") if member.rank == 0 else None
+            if member.rank == 0:
+                print(f"{out} is already trained.")
+            return
         state = loop(member)
         if member.rank == 0:
             runs.save(out / WEIGHTS, model.state_dict())
             (out / CHECKPOINT).unlink(missing_ok=True)
             kept = f", and kept step {state.best['step']}, the best on --val" if state.best else ""
             print(f"Trained for {state.step} steps on {device_name(device)}{kept}. The run is in {out}")
-        return None
 
     with claim_folder(out, MANIFEST, identity, details) if team.leads() else nullcontext():
         team.run_as_team(work, config.batch, device.type == "cpu", job.cores)
@@ -99,43 +103,6 @@ def fit(job: Job, tests: Sequence[Labelled] = ()) -> None:
             scores = measure(Detector(*runs.load_model(out, config.device)), val)
             write_json(out / VAL_SCORES, scores, indent=2)
             print(describe(scores))
-
-
-def _checked_classes(
-    config: TrainConfig, synthetic: list[Labelled], real: list[Labelled], held_out: list[Labelled]
-) -> list[str]:
-    """The classes to learn. All that can be seen to be wrong with the data is said here, before any work."""
-    classes = all_classes([*synthetic, *real])
-    check_renames(config.rename, [*synthetic, *real, *held_out])
-    if not classes:
-        raise UserError(
-            f"{[*synthetic, *real][0].dataset.path} has no objects to learn from, other than crowd regions."
-        )
-    for each in held_out:
-        check_scorable(each, classes)
-    if team.leads():
-        sys.stderr.writelines(f"{note}\n" for note in _surprises(synthetic, real))
-    for sample in (sample for each in [*synthetic, *real, *held_out] for sample in each.dataset.samples):
-        sample.check_header()
-    return classes
-
-
-def _surprises(synthetic: list[Labelled], real: list[Labelled]) -> Iterator[str]:
-    known = all_classes(synthetic)
-    for each in real if known else ():
-        if extra := each.strangers(known):
-            yield (
-                f"{each.dataset.path}: no class in --data is named {', '.join(extra)}, so each becomes a "
-                f"class of its own. --rename THEIRS=OURS maps one to {', '.join(known)}."
-            )
-    for each in [*synthetic, *real]:
-        annotations = (annotation for sample in each.dataset.samples for annotation in sample.annotations)
-        # A render's slivers are crowds by design.
-        if crowds := sum(entry["iscrowd"] and "instance_id" not in entry for entry in annotations):
-            yield (
-                f"{each.dataset.path}: {crowds} of its annotations will not be trained on, as they have "
-                "iscrowd=1. Some tools set that on every mask with a hole; for single objects, make it 0."
-            )
 
 
 def _first_model(config: TrainConfig, classes: list[str], pools: list[Pool]) -> tuple[MaskRCNN, ModelSpec]:

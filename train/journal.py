@@ -12,15 +12,20 @@ from cocoset.run_folder import HISTORY
 class Journal:
     def __init__(self, run: Path, step: int, history: list[dict[str, Any]]) -> None:
         """`history` is the checkpoint's. Whatever a killed run logged after that is dropped."""
-        self.history, self._file = history, run / HISTORY
-        self._board = SummaryWriter(str(run / "tensorboard"), purge_step=step + 1)
+        self._history, self._run, self._first_step = history, run, step + 1
+        self._board: SummaryWriter | None = None
 
     def note(self, step: int, values: dict[str, float]) -> None:
-        self.history.append({"step": step, **values})
+        # Opened late, so that a run whose first step fails leaves its folder free for another config.
+        self._board = self._board or SummaryWriter(
+            str(self._run / "tensorboard"), purge_step=self._first_step
+        )
+        self._history.append({"step": step, **values})
         for name, value in values.items():
             self._board.add_scalar(name, value, step)
         self._board.flush()
-        write_json(self._file, self.history)
+        write_json(self._run / HISTORY, self._history)
 
     def close(self) -> None:
-        self._board.close()
+        if self._board:
+            self._board.close()

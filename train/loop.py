@@ -4,6 +4,7 @@ import copy
 import itertools
 import math
 import time
+import traceback
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -14,10 +15,11 @@ from typing import Any
 import torch
 from torch.nn.parallel import DistributedDataParallel
 
-from cocoset.errors import JobError
+from cocoset.errors import JobError, UserError
 from cocoset.progress import progress_bar
 from cocoset.run_folder import CHECKPOINT
 from train import runs
+from train.devices import device_name
 from train.examples.crops import Crops
 from train.journal import Journal
 from train.models.base import MaskRCNN
@@ -88,7 +90,7 @@ class Loop:
             if state.progress >= 1:
                 return
 
-    def _batches(self, member: Member, state: State) -> Any:
+    def _batches(self, member: Member, state: State) -> Iterator[Any]:
         config, on_gpu = self.crops.config, self.model.device.type == "cuda"
         loaders = min(member.cores - 1 if on_gpu else member.cores // 4, _MAX_LOADERS)
         torch.set_num_threads(1 if on_gpu else member.cores - loaders)
@@ -98,22 +100,32 @@ class Loop:
             # Loaders run ahead of the steps.
             return number // config.batch / config.steps if config.steps else state.progress
 
-        return torch.utils.data.DataLoader(
+        loader = torch.utils.data.DataLoader(
             self.crops.shared_among(member.neighbours * max(loaders, 1)),
             config.batch // member.team_size,
             sampler=((number, share_done(number)) for number in numbers),
             num_workers=loaders,
             collate_fn=self.model.collate,
             pin_memory=on_gpu,
+            # The labels lie in unnamed files, which only a fork inherits.
+            multiprocessing_context="fork" if loaders else None,
         )
+        try:
+            yield from loader
+        except UserError as error:
+            # Left to the garbage collector, each loader would take five seconds to stop.
+            traceback.clear_frames(error.__traceback__)
+            # A loader's process puts its traceback before the message.
+            raise UserError(str(error).rpartition("UserError: ")[2].strip()) from None
 
     def _lead(self, steps: Iterator[dict[str, torch.Tensor]], optimiser: Optimiser, state: State) -> None:
         """Report, validate and save between the steps."""
         every, recent = self.crops.config.validate_every, defaultdict(list)
         saved = noted = time.monotonic()
+        title = f"Training on {device_name(self.model.device)}"
         with (
             closing(Journal(self.run, state.step, state.history)) as journal,
-            progress_bar("Training", 100, int(100 * state.progress), timed_only=True) as bar,
+            progress_bar(title, 100, int(100 * state.progress), timed_only=True) as bar,
         ):
             for losses in steps:
                 for name, loss in losses.items():
@@ -121,29 +133,21 @@ class Loop:
                 now, ended = time.monotonic(), state.progress >= 1
                 validating = self.validate and every and (ended or state.step % every == 0)
                 saving = not ended and now - saved > _CHECKPOINT_SECONDS
-                if (
-                    ended
-                    or validating
-                    or saving
-                    or now - noted > _NOTE_SECONDS
-                    or 100 * state.progress > bar.n + 1
-                ):
-                    values = _mean_losses(recent) | {
-                        "learning_rate": optimiser.rate,
-                        "minutes": state.minutes,
-                    }
+                overdue = now - noted > _NOTE_SECONDS or 100 * state.progress > bar.n + 1
+                if ended or validating or saving or overdue:
+                    values = _mean_losses(recent)
+                    values |= {"learning_rate": optimiser.rate, "minutes": state.minutes}
                     journal.note(state.step, values | (self._validated(state) if validating else {}))
                     bar.set_postfix_str(f"step {state.step}, loss {values['loss']:.3f}", refresh=False)
                     bar.update(min(100 * state.progress, 100) - bar.n)
                     recent, noted = defaultdict(list), now
                 if saving:
-                    stored = {
-                        "model": self.model.state_dict(),
-                        "optimiser": optimiser.state(),
-                        "state": vars(state),
-                    }
-                    runs.save(self.run / CHECKPOINT, stored)
+                    self._save(optimiser, state)
                     saved = now
+
+    def _save(self, optimiser: Optimiser, state: State) -> None:
+        stored = {"model": self.model.state_dict(), "optimiser": optimiser.state(), "state": vars(state)}
+        runs.save(self.run / CHECKPOINT, stored)
 
     def _validated(self, state: State) -> dict[str, float]:
         assert self.validate

@@ -49,9 +49,16 @@ class Optimiser:
         for group in self._inner.param_groups:
             group["lr"] = factor * group["full_rate"]
         try:
-            losses = model(batch)
+            return self._learn(model, batch)
         except FloatingPointError:
             raise JobError(DIVERGED) from None
+        except torch.OutOfMemoryError:
+            raise JobError(
+                "The GPU is out of memory. Lower batch or crop, or an experiment's --jobs."
+            ) from None
+
+    def _learn(self, model: torch.nn.Module, batch: Any) -> dict[str, torch.Tensor]:
+        losses = model(batch)
         self._inner.zero_grad()
         torch.stack(list(losses.values())).sum().backward()
         if self._config.optimiser != "sgd":

@@ -20,10 +20,7 @@ from train.threshold import choose_min_score
 
 def export_model(run: Path, format_name: str, out: Path, min_score: float | None = None) -> Path:
     """`format_name` is a module of this package, with a `FILE` name and a function `serialised`."""
-    try:
-        writer = importlib.import_module(f"train.exports.{format_name}")
-    except ModuleNotFoundError as error:
-        raise UserError(f"--format {format_name} needs {error.name} in the training environment.") from None
+    writer = importlib.import_module(f"train.exports.{format_name}")
     file: Path = out / writer.FILE
     if file.exists():
         raise UserError(f"{file} exists. Remove it, or choose another --out.")
