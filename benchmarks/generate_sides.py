@@ -29,7 +29,9 @@ def ours(config: GenerateConfig, folder: Path) -> dict[str, Any]:
     studio, store = Studio(config, build_catalogue(config), 1, folder), Store(folder)
     for index in scenes.WARM_UP_INDICES:
         studio.plan(index)
+    bproc.renderer.set_max_amount_of_samples(1)
     studio.make_image(scenes.WARM_UP_INDICES[0], store)
+    bproc.renderer.set_max_amount_of_samples(config.render.tier_samples)
     start = time.process_time()
     for index in scenes.INDICES:
         studio.make_image(index, store)
