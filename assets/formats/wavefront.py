@@ -16,6 +16,10 @@ Materials = dict[str, dict[str, str]]
 _MTLLIB = re.compile(rb"^[ \t]*mtllib[ \t]+([^\r\n]*)", re.M)
 _USEMTL = re.compile(rb"^[ \t]*usemtl[ \t]+([^\n]*)", re.M)
 _NUMBERS_WITH_COMMAS = re.compile(rb"^[ \t]*(?:v[tn]?|K[dase]|N[si]|P[rm]|d|Tr)[ \t][^\n,]*,.*", re.M)
+_NO_BREAK_SPACE = b"\xc2\xa0"
+_ALL_BUT_NAMES = re.compile(
+    rb"^(?:[ \t]|\xc2\xa0)*\w+(?:[ \t]|\xc2\xa0)+(?:[-+.,/\deE \t\xc2\xa0]*(?=#|$))?", re.M
+)
 _NO_MATERIAL = ("", "(null)", "none", "default")
 _MAPS = ("map_Kd", "map_Ka", "map_Ks", "map_Ke", "map_Ns", "map_d", "map_Pr", "map_Pm", "map_Bump")
 _KEYWORDS = {word.lower(): word for word in (*_MAPS, "Kd", "Ka", "Ks", "Ke", "Ns", "Ni", "newmtl")}
@@ -26,6 +30,8 @@ _OPTIONS = re.compile(r"^((?:-[a-z]+(?:\s+(?:[-+.\d]+|on|off|[rgbmlz])(?=\s))+\s
 def restate(path: Path, scratch: Path, with_materials: bool) -> tuple[Path, list[Path]]:
     """A clean copy in `scratch`, and the MTL files that went into it."""
     content = _unix_text(path)
+    if _is_cut_short(content):
+        raise ValueError("it is cut short")
     check_triangles(path, content.count(b"\nf "))
     names = dict.fromkeys(os.fsdecode(name).strip() for name in _MTLLIB.findall(content))
     libraries = [file for name in names if name and with_materials for file in _libraries(name, path)]
@@ -38,13 +44,25 @@ def restate(path: Path, scratch: Path, with_materials: bool) -> tuple[Path, list
 
 
 def _unix_text(path: Path) -> bytes:
-    """With Unix line ends, and decimal points where the exporter's locale made them commas."""
+    """With Unix line ends, plain spaces, and decimal points where the exporter's locale made them commas."""
     text = path.read_bytes().removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise UserError(f"{path} is UTF-16 text. Save it as UTF-8.")
+    if _NO_BREAK_SPACE in text:
+        text = _ALL_BUT_NAMES.sub(lambda start: start[0].replace(_NO_BREAK_SPACE, b" "), text)
     if b"," not in text:
         return text
     return _NUMBERS_WITH_COMMAS.sub(lambda line: re.sub(rb"(?<=\d),(?=\d)", b".", line[0]), text)
+
+
+def _is_cut_short(content: bytes) -> bool:
+    """Whether it stops within a vertex or a face, which Blender would silently drop."""
+    match content[content.rfind(b"\n") + 1 :].partition(b"#")[0].split():
+        case [b"f" | b"v", *values] if len(values) < 3:
+            return True
+        case [b"f", first, *_, last]:
+            return re.sub(rb"-?\d+", b"1", first) != re.sub(rb"-?\d+", b"1", last)
+    return False
 
 
 def _with_defined_names(content: bytes, materials: Materials, model: Path) -> bytes:
