@@ -95,13 +95,19 @@ def _generate_manifest(folder: Path) -> tuple[Path, dict[str, Any]]:
 
 def _targets(manifest: Path, config: dict[str, Any]) -> list[TargetModel]:
     """The distractors and backgrounds need no longer exist."""
-    # An entry's unset keys are stored as null, and must give way to `targets` as they did.
-    models = [{key: value for key, value in each.items() if value is not None} for each in config["models"]]
-    values = {"models": models, "targets": config["targets"], "distractors": {"count": 0}}
+    values = _without_nulls({"models": config["models"], "targets": config["targets"]})
+    values["distractors"] = {"count": 0}
     try:
         return build_catalogue(validate(GenerateConfig, values, str(manifest))).targets
     except UserError as error:
         raise UserError(f"BOP needs the models where {manifest} says they were. {error}") from None
+
+
+def _without_nulls(value: Any) -> Any:
+    """Unset keys are stored as null. An entry's must give way to `targets`, and `colour` refuses null."""
+    if isinstance(value, dict):
+        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
+    return [_without_nulls(item) for item in value] if isinstance(value, list) else value
 
 
 def _only_asset(class_name: str, targets: list[TargetModel]) -> Asset:
