@@ -54,9 +54,10 @@ def main() -> int:
 
     parser = argparse.ArgumentParser(prog="blenderproc run blender_gen/main.py")
     arguments.add_arguments(parser)
+    parser.add_argument("--preview", action="store_true", help=argparse.SUPPRESS)
     args = parser.parse_args()
-    if args.scheduler:
-        parser.error("this script renders in its own Blender. For --scheduler, use ./run generate")
+    if args.scheduler or args.preview:
+        parser.error("this script has no workers. For --scheduler or --preview, use ./run generate")
     in_process = partial(open_runner, device=args.device)
     return exit_status(lambda: job.generate(arguments.config_from(args), args.out, in_process, args.shard))
 

@@ -85,6 +85,11 @@ def _act_as_blender() -> None:
 
 
 def _run_blenderproc(arguments: list[str]) -> int:
+    # The script would never see it, and would render a whole dataset.
+    if any(argument.partition("=")[0] == "--blend" for argument in arguments):
+        message = "BlenderProc takes --blend for its own --blender-install-path. Use ./run generate."
+        print(f"error: {message}", file=sys.stderr)
+        return 2
     os.environ[_OUTSIDE] = "1"
     command = [sys.executable, "-P", "-m", "blenderproc", *arguments]
     own_blender = any(argument.startswith("--custom-blender-path") for argument in arguments)

@@ -90,6 +90,11 @@ def test_blenderproc_run_gives_the_same_labels(dataset, command, tmp_path):
     assert "nonsense" in command(*script, "nonsense", "--out", tmp_path, status=2).stderr
 
 
+def test_blenderproc_is_not_left_to_swallow_blend(command, tmp_path):
+    script = ["blenderproc", "run", ROOT / "blender_gen/main.py", *SMALL, "--images", 1]
+    assert "Use ./run generate" in command(*script, "--out", tmp_path, "--blend", 0, status=2).stderr
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
