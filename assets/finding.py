@@ -11,7 +11,7 @@ from assets.limits import MAX_TEXTURE_SIDE
 from assets.sources import TextureSet
 from cocoset.errors import UserError
 from cocoset.files import files_under
-from cocoset.formats.paths import Finder, folded
+from cocoset.formats.paths import Finder
 from cocoset.images import PICTURE_SUFFIXES, displayed_size
 
 MODEL_SUFFIXES = (
@@ -91,7 +91,9 @@ def locate(reference: str, owner: Path) -> Path | None:
             ("..", "textures", parts[-1]),
             ("..", "materials", "textures", parts[-1]),
         ]
-    return next(filter(None, (_walk(folder, tail) for tail in tails)), None)
+    finder = Finder()
+    found = (finder.at(folder, "/".join(tail)) for tail in tails)
+    return next((path for path in found if path and path.is_file()), None)
 
 
 def require(references: Iterable[str], owner: Path, what: str = "texture") -> dict[str, Path]:
@@ -136,12 +138,3 @@ def find_texture_sets(path: Path) -> list[TextureSet]:
     if not found:
         raise UserError(f"{path} holds no colour map. Name one like Wood_Color.jpg.")
     return found
-
-
-def _walk(folder: Path, names: tuple[str, ...]) -> Path | None:
-    for name in names:
-        if name != ".." and not (folder / name).exists():
-            entries = sorted(folder.iterdir()) if folder.is_dir() else []
-            name = next((entry.name for entry in entries if folded(entry.name) == folded(name)), name)
-        folder = folder / name
-    return folder if folder.is_file() else None

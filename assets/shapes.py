@@ -186,7 +186,7 @@ def lay(model: Model) -> Model:
 
 
 def repeat(part: Part, positions: ArrayLike) -> Part:
-    """Copies of a part as one part, since each part costs a material slot."""
+    """Copies of a part as one part."""
     offsets = np.asarray(positions, float)[:, None]
     starts = np.arange(len(offsets))[:, None, None] * len(part.vertices)
     uv = None if part.uv is None else np.tile(part.uv, (len(offsets), 1, 1))

@@ -19,7 +19,7 @@ def apply(pose: Floats, points: Floats) -> Floats:
 
 
 def turn(rotation_vector: Floats) -> Floats:
-    # Plugins import this module in the training environment too, which has no scipy.
+    # Plugins import this module for training too, where a user's environment may lack scipy.
     from scipy.spatial.transform import Rotation
 
     return np.asarray(Rotation.from_rotvec(rotation_vector).as_matrix())

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assets.model import Floats
-from blender_gen.geometry import pixel_grid, project
+from blender_gen.geometry import pixel_grid, project, rays
 from blender_gen.plan import Camera
 from cocoset.errors import UserError
 from cocoset.images import Picture
@@ -72,8 +72,7 @@ def make_lens(k: Any, size: tuple[int, int], coefficients: tuple[float, ...]) ->
         ]
     )
     width, height = np.ceil(sources.max(axis=0)) + 2
-    rays = np.column_stack([(straight - k[:2, 2]) / k.diagonal()[:2], np.ones(len(straight))])
-    error = np.abs(Lens(coefficients).project(k, rays) - pixels[:, 0]).max()
+    error = np.abs(Lens(coefficients).project(k, rays(k, straight.astype(float))) - pixels[:, 0]).max()
     if not (error < 0.1 and width * height <= _MAX_RENDERED_OVER_FINAL * size[0] * size[1]):
         raise UserError(
             f"camera.distortion = {list(coefficients)} folds over, or bends too far, inside a "

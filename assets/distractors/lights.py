@@ -1,4 +1,4 @@
-"""Lights, lit and unlit. The glowing parts have few triangles, since each one is sampled as a lamp."""
+"""Lights, lit and unlit."""
 
 import numpy as np
 

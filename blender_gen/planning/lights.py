@@ -9,11 +9,12 @@ from assets.environments import BUILT_IN_INDOOR, BUILT_IN_OUTDOOR
 from assets.model import Floats
 from assets.sources import ProceduralSurface
 from assets.surfaces import SURFACES
+from assets.textures.palette import pick
 from blender_gen import config
 from blender_gen.catalogue import Catalogue
 from blender_gen.geometry import direction
 from blender_gen.plan import Lighting, Slab
-from blender_gen.planning.draws import angle, log_uniform, pick, variant
+from blender_gen.planning.draws import angle, log_uniform, variant
 from distort.config import Scene
 
 _PRIMARY_MICROMETRES = np.array([0.61, 0.55, 0.465])

@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from assets.model import Colour
+from assets.textures.palette import pick
 from blender_gen.config import Finish, MaterialConfig, TargetOptions
 from blender_gen.plan import Look
-from blender_gen.planning.draws import log_uniform, pick
+from blender_gen.planning.draws import log_uniform
 
 # Roughness range, metalness, glass, and the colour of those that have their own.
 _FINISHES: dict[Finish, tuple[tuple[float, float], int, int, Colour | None]] = {

@@ -7,10 +7,11 @@ import numpy as np
 from assets.model import Floats
 from assets.sources import ProceduralSurface
 from assets.surfaces import INDOOR, OUTDOOR
+from assets.textures.palette import pick
 from blender_gen.catalogue import Catalogue
 from blender_gen.config import Surfaces
 from blender_gen.plan import Slab
-from blender_gen.planning.draws import angle, log_uniform, pick, variant
+from blender_gen.planning.draws import angle, log_uniform, variant
 from blender_gen.planning.looks import surface_look
 
 _TYPICAL_OBJECT_METRES = 0.15

@@ -9,7 +9,7 @@ from assets.model import Floats
 
 @cache
 def _axes() -> Floats:
-    # That module needs scipy, and plugins import this one in the training environment, which has none.
+    # That module needs scipy, and plugins import this one for training too, where it may be missing.
     from assets.shape import sphere_directions
 
     level = np.linspace(0, np.pi, 12, endpoint=False)
