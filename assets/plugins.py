@@ -1,16 +1,13 @@
 """Distractor families from a user's own file."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from assets.distractors import FAMILIES
 from assets.model import Material, Model, Part
-from assets.sources import Procedural
 from cocoset.errors import UserError
 from cocoset.plugins import Plugin, added, blaming, offer
-from cocoset.seeds import stream
 
 Family = Callable[[np.random.Generator], Model]
 
@@ -33,16 +30,6 @@ def distractor(family: Family) -> Family:
 def families(plugins: Sequence[Plugin]) -> dict[str, Family]:
     """The built-in ones, then those that the plugins add."""
     return FAMILIES | added(plugins, "distractor", FAMILIES)
-
-
-@dataclass(frozen=True)
-class Distractor(Procedural):
-    """A variant of any family, with the plugins in which a worker may have to find it."""
-
-    plugins: tuple[Plugin, ...] = ()
-
-    def build(self) -> Model:
-        return families(self.plugins)[self.family](stream(0, self.variant, self.family))
 
 
 def _check_part(part: Part) -> None:

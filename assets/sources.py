@@ -6,12 +6,13 @@ from typing import Literal
 
 import numpy as np
 
-from assets.distractors import FAMILIES
 from assets.markers import marker
 from assets.model import Material, Model
+from assets.plugins import families
 from assets.surfaces import SURFACES
 from assets.units import Axis
 from cocoset.images import read_picture
+from cocoset.plugins import Plugin
 from cocoset.seeds import stream
 
 
@@ -34,19 +35,22 @@ class Marker:
 
 
 @dataclass(frozen=True)
-class Procedural:
+class Distractor:
+    """A variant of a family, with the plugins in which a worker may have to find it."""
+
     family: str
     variant: int
+    plugins: tuple[Plugin, ...] = ()
 
     def build(self) -> Model:
-        return FAMILIES[self.family](stream(0, self.variant, self.family))
+        return families(self.plugins)[self.family](stream(0, self.variant, self.family))
 
 
 @dataclass(frozen=True)
 class Asset:
     """A model, and the changes to it that need a mesh or shaders of their own."""
 
-    source: ModelFile | Marker | Procedural
+    source: ModelFile | Marker | Distractor
     repaint: Literal["none", "main", "all"] = "none"
     """Which of its materials give way to each copy's own paint."""
     worn: bool = False

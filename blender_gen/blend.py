@@ -3,7 +3,9 @@
 from pathlib import Path
 
 from blender_gen.config import MAX_IMAGES, GenerateConfig
-from blender_gen.job import OpenRunner, beside, checked_catalogue, conflict, survey
+from blender_gen.identity import conflict
+from blender_gen.job import OpenRunner, beside
+from blender_gen.preflight import checked_catalogue, survey
 from cocoset.errors import JobError, UserError
 from cocoset.files import check_writable, make_writable_folder
 from cocoset.workers.tasks import Failure
@@ -19,8 +21,7 @@ def save_blend(config: GenerateConfig, out: Path, index: int, open_runner: OpenR
     catalogue = checked_catalogue(config)
     check_writable(path.parent)
     with open_runner(config, catalogue, 1) as runner:
-        surveys, _ = survey(catalogue, runner)
-        if reason := conflict(config, catalogue, surveys, out):
+        if reason := conflict(config, catalogue, survey(catalogue, runner, out).files, out):
             raise UserError(f"{reason} This would not be the scene of its image {index}.")
         make_writable_folder(path.parent)
         for _, result in runner.run([("save_blend", index, path)]):

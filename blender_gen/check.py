@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from blender_gen.config import load_config
-from blender_gen.job import checked_catalogue, survey
 from blender_gen.pool import open_pool
+from blender_gen.preflight import checked_catalogue, survey
 from blender_gen.survey import Survey
 from cocoset.errors import JobError
 from cocoset.files import check_writable, make_writable_folder
@@ -23,7 +23,7 @@ def check(path: Path, out: Path, overrides: dict[str, Any]) -> None:
     catalogue = checked_catalogue(config)
     check_writable(out)
     with open_pool(config, catalogue, tasks=len(catalogue.assets())) as pool:
-        surveys, _ = survey(catalogue, pool)
+        surveys = survey(catalogue, pool).surveys
         make_writable_folder(out)
         tasks: list[Task] = []
         copies: Counter[str] = Counter()

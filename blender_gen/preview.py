@@ -16,8 +16,10 @@ from tqdm import tqdm
 
 from blender_gen.catalogue import Catalogue
 from blender_gen.config import GenerateConfig
-from blender_gen.job import beside, checked_catalogue, conflict, default_workers, describe_targets, survey
+from blender_gen.identity import conflict
+from blender_gen.job import beside, default_workers
 from blender_gen.pool import open_pool
+from blender_gen.preflight import checked_catalogue, describe_targets, survey
 from blender_gen.trial import Trial
 from cocoset import masks
 from cocoset.errors import JobError, UserError
@@ -61,12 +63,12 @@ def preview(
     local = replace(workers, scheduler=None)
     with scratch_folder() as folder, open_pool(config, catalogue, len(wanted), local, device) as pool:
         assert isinstance(pool, LocalPool)
-        surveys, chosen = survey(catalogue, pool)
-        describe_targets(catalogue, surveys)
-        print(f"Previewing on {chosen}", flush=True)
-        if reason := conflict(config, catalogue, surveys, out):
+        found = survey(catalogue, pool, out)
+        describe_targets(catalogue, found.surveys)
+        print(f"Previewing on {found.device}", flush=True)
+        if reason := conflict(config, catalogue, found.files, out):
             print(f"{reason} Without --preview, this command will be refused.", file=sys.stderr)
-        start_up, store, limit = time.monotonic() - started, Store(folder), default_workers(chosen)
+        start_up, store, limit = time.monotonic() - started, Store(folder), default_workers(found.device)
         trials = _try_images(pool, wanted, size, store, limit, started + _SECONDS)
         tiles = [_tile(store, index, catalogue) for index in sorted(trials)]
         image_bytes = mean(_bytes(store, index, bool(config.val_share)) for index in trials)

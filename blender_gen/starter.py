@@ -11,8 +11,8 @@ import yaml
 from assets.units import METRES_PER, unit_name
 from blender_gen.catalogue import TargetModel
 from blender_gen.config import GenerateConfig, load_config
-from blender_gen.job import checked_catalogue, describe_targets, survey
 from blender_gen.pool import open_pool
+from blender_gen.preflight import checked_catalogue, describe_targets, survey
 from blender_gen.survey import Survey
 from cocoset.errors import UserError
 from cocoset.files import check_writable, make_writable_folder
@@ -35,7 +35,7 @@ def write_starter(models: Sequence[Path], file: Path, preset: str, schema_name: 
     catalogue = checked_catalogue(config)
     check_writable(file.parent)
     with open_pool(config, catalogue, math.ceil(len(catalogue.targets) / _MODELS_PER_WORKER)) as pool:
-        surveys, _ = survey(catalogue, pool)
+        surveys = survey(catalogue, pool).surveys
     describe_targets(catalogue, surveys)
     if len(catalogue.targets) <= _MAX_LISTED:
         entries = [_entry(target, surveys[target.asset], file.parent) for target in catalogue.targets]

@@ -1,6 +1,7 @@
 """What loading a model showed, in a form that can leave the worker."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from assets.units import Axis, unit_name
 
@@ -17,6 +18,7 @@ class Survey:
     painted: bool
     digest: str
     """Of the model and every file that it names."""
+    named_files: tuple[Path, ...]
 
     def size(self) -> str:
         return " × ".join(f"{side * self.metres_per_unit * 1000:.4g}" for side in self.extent) + " mm"

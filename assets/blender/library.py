@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from assets.blender import materials, meshes
-from assets.blender.build import build_material, build_mesh
-from assets.blender.loading import Loaded, load_model_file
+from assets.blender.build import build_material
+from assets.blender.loading import load_asset
 from assets.shape import Shape, measure_shape
-from assets.sources import Asset, ModelFile, Procedural, Surface, TextureSet
+from assets.sources import Asset, Distractor, ModelFile, Surface, TextureSet
 from cocoset.errors import UserError
 
 _BUILT_IN_BUDGET_BYTES = 250 * 2**20
@@ -69,6 +69,9 @@ class Library:
                     block.use_fake_user = False
                     del self._blocks[key]
                     excess -= size
+                    # A long run draws new variants without end.
+                    if isinstance(key, Asset) and isinstance(key.source, Distractor):
+                        del self._details[key]
         meshes.purge()
 
     def _keep(self, key: Asset | Surface, block: Any, used_materials: Any, triangles: int) -> None:
@@ -100,11 +103,7 @@ def _hold_decoded(image: Any) -> int:
 
 
 def _load(asset: Asset) -> tuple[Any, Details]:
-    source = asset.source
-    if isinstance(source, ModelFile):
-        loaded = load_model_file(source, with_materials=asset.repaint != "all")
-    else:
-        loaded = Loaded(build_mesh(source.build(), type(source).__name__))
+    loaded, is_drawn = load_asset(asset), isinstance(asset.source, Distractor)
     mesh, parts = loaded.mesh, meshes.part_names(loaded.mesh)
     if asset.absent_parts:
         if not set(asset.absent_parts) < set(parts):
@@ -113,13 +112,13 @@ def _load(asset: Asset) -> tuple[Any, Details]:
         meshes.remove_parts(mesh, asset.absent_parts)
     vertices, faces = meshes.triangles(mesh)
     painted = asset.repaint == "all" or not loaded.has_materials
-    colours = vertices[:0] if painted or isinstance(source, Procedural) else materials.sample_colours(mesh)
+    colours = vertices[:0] if painted or is_drawn else materials.sample_colours(mesh)
     shape = measure_shape(vertices, faces, loaded.metres_per_unit, loaded.up, colours, parts)
     if painted:
         _repaint(mesh, set(mesh.materials))
     elif asset.repaint == "main":
         _repaint(mesh, {mesh.materials[meshes.largest_slot(mesh)]})
-    elif not isinstance(source, Procedural):
+    elif not is_drawn:
         materials.vary_per_copy(mesh)
     if asset.worn:
         materials.add_wear(mesh, shape.longest)

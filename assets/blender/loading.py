@@ -1,4 +1,4 @@
-"""Any model file as one mesh, in the file's own coordinates."""
+"""Any model as one mesh, in its own coordinates."""
 
 import os
 import struct
@@ -11,13 +11,14 @@ import bpy
 import numpy as np
 
 from assets.blender import meshes
+from assets.blender.build import build_mesh
 from assets.blender.importers import IMPORTERS
 from assets.blender.joining import join_new_objects
 from assets.blender.materials import images_of, is_see_through, use_grey_alpha_maps
 from assets.finding import check_picture_header, check_texture_size, require
 from assets.limits import MAX_FILE_BYTES, check_triangles
 from assets.shape import face_areas, used_vertices
-from assets.sources import ModelFile
+from assets.sources import Asset, ModelFile
 from assets.units import Axis, guess_metres_per_unit, guess_up
 from cocoset.errors import UserError
 from cocoset.images import PICTURE_SUFFIXES
@@ -34,8 +35,14 @@ class Loaded:
     files: tuple[Path, ...] = ()
 
 
-def load_model_file(source: ModelFile, with_materials: bool = True) -> Loaded:
-    """`with_materials` may be off for a model that will be painted, whose textures then need not exist."""
+def load_asset(asset: Asset) -> Loaded:
+    """The textures of a model that will be painted need not exist."""
+    if isinstance(asset.source, ModelFile):
+        return _load_file(asset.source, with_materials=asset.repaint != "all")
+    return Loaded(build_mesh(asset.source.build(), type(asset.source).__name__))
+
+
+def _load_file(source: ModelFile, with_materials: bool) -> Loaded:
     path = source.path
     earlier = _scene_blocks()
     try:

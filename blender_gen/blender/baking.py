@@ -7,11 +7,10 @@ import bpy
 import numpy as np
 
 from assets.blender import meshes, nodes
-from assets.blender.build import build_mesh
-from assets.blender.loading import Loaded, load_model_file
+from assets.blender.loading import load_asset
 from assets.colour import to_srgb
 from assets.model import Floats
-from assets.sources import Asset, ModelFile
+from assets.sources import Asset
 from blender_gen.bop.mesh import Mesh
 from cocoset.files import digest
 
@@ -22,10 +21,7 @@ class Baker:
         bpy.context.scene.cycles.samples = 1
 
     def coloured(self, asset: Asset) -> Mesh:
-        if isinstance(asset.source, ModelFile):
-            loaded = load_model_file(asset.source, with_materials=asset.repaint != "all")
-        else:
-            loaded = Loaded(build_mesh(asset.source.build(), "model"))
+        loaded = load_asset(asset)
         mesh = Mesh(*meshes.triangles(loaded.mesh), _baked_colours(loaded.mesh), digest(loaded.files))
         meshes.purge()
         return mesh

@@ -63,6 +63,7 @@ class Studio:
             details.textures,
             not len(shape.colours),
             digest(details.files),
+            details.files[1:],
         )
 
     def check_hdri(self, path: Path) -> None:

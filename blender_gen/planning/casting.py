@@ -9,14 +9,15 @@ import numpy as np
 
 from assets.distractors import LOOKALIKES
 from assets.model import Floats
-from assets.plugins import Distractor, families
-from assets.sources import Asset, Marker
+from assets.plugins import families
+from assets.sources import Asset, Distractor, Marker
+from assets.textures.palette import pick
 from blender_gen.catalogue import Catalogue
 from blender_gen.config import Distractors, GenerateConfig
 from blender_gen.geometry import rigid
 from blender_gen.plan import Look, Placed
 from blender_gen.planning import looks
-from blender_gen.planning.draws import evenly, log_uniform, pick, variant
+from blender_gen.planning.draws import evenly, log_uniform, variant
 from cocoset.plugins import Plugin
 
 if TYPE_CHECKING:

@@ -1,17 +1,8 @@
 """Small samplers."""
 
-from collections.abc import Sequence
-from typing import TypeVar
-
 import numpy as np
 
 from assets.model import Floats
-
-T = TypeVar("T")
-
-
-def pick(rng: np.random.Generator, options: Sequence[T]) -> T:
-    return options[rng.integers(len(options))]
 
 
 def log_uniform(rng: np.random.Generator, span: tuple[float, float]) -> float:

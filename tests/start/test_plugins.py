@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 from scenery import shots
 
-from assets.plugins import Distractor, families
+from assets.plugins import families
+from assets.sources import Distractor
 from blender_gen.config import GenerateConfig, load_config
-from blender_gen.job import checked_catalogue
 from blender_gen.placements.plugins import placements
+from blender_gen.preflight import checked_catalogue
 from cluttergen.cli import run_command
 from cluttergen.distortions import Context, DistortConfig, degrade
 from cocoset.errors import UserError
