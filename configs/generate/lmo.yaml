@@ -1,6 +1,6 @@
 # For the Linemod-Occluded photos. It states only what their owner knows without labelling any.
 preset: tabletop
-images: 900
+images: 820
 
 targets:
   count: [6, 16]
