@@ -22,7 +22,7 @@ from cocoset.store import Store
 
 IMAGES, KILLS = 5000, 20
 
-_SCENES = ["tabletop", "--size", "64", "--set", "distractors.count=[2, 8]", "--val-share", "0.1"]
+_SCENES = ["--size=48", "--set=targets.count=[1, 3]", "--set=distractors.count=[2, 6]", "--val-share=0.1"]
 _PICTURES = ("images", "renders")
 _STRETCHES = 5
 _POLL_SECONDS = 0.25

@@ -13,6 +13,7 @@ from assets.environments import scene_of
 from assets.markers import INKS
 from assets.sources import Asset, Marker, ModelFile, TextureSet
 from blender_gen.config import Folder, GenerateConfig, HdriFolder, ModelFolder, Target, TargetOptions
+from cocoset.dataset import name_key
 from cocoset.errors import UserError
 from cocoset.images import PICTURE_SUFFIXES
 from distort.config import Scene
@@ -150,7 +151,7 @@ def _one_spelling(targets: list[TargetModel]) -> list[TargetModel]:
     """Classes match by name in any letter case, so Mug.obj and mug.ply are one class."""
     spellings: dict[str, str] = {}
     return [
-        replace(t, class_name=spellings.setdefault(t.class_name.casefold(), t.class_name)) for t in targets
+        replace(t, class_name=spellings.setdefault(name_key(t.class_name), t.class_name)) for t in targets
     ]
 
 
