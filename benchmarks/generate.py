@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from cocoset.files import digest, read_json
 from cocoset.images import read_picture
 
 _ROOT = Path(__file__).parent.parent
-_TIERS = ("draft", "standard", "high")
+_TIERS = ("high", "standard", "draft")
 SEED = 1000
 
 
@@ -24,11 +25,12 @@ def run(seed: int = SEED) -> dict[str, Any]:
     for preset in scenes.PRESETS:
         reference, figures = references(preset, seed), presets[preset]
         with tempfile.TemporaryDirectory(prefix="cluttergen-bench-") as scratch:
-            for tier in _TIERS:
-                folder = Path(scratch, tier)
-                cost = run_side("ours", preset, seed, folder, tier)
-                errors[tier] += (own := errors_of(folder, reference))
-                figures[tier] = {**cost, "object_psnr": psnr(own)}
+            # Two at a time, so that both sides work on a busy machine.
+            with ThreadPoolExecutor(2) as pool:
+                sides = {t: pool.submit(run_side, "ours", preset, seed, Path(scratch, t), t) for t in _TIERS}
+            for tier, side in sides.items():
+                errors[tier] += (own := errors_of(Path(scratch, tier), reference))
+                figures[tier] = {**side.result(), "object_psnr": psnr(own)}
             figures |= run_side(
                 "stock",
                 preset,

@@ -1,5 +1,6 @@
 """BlenderProc's BOP recipe, with its defaults otherwise. This runs inside Blender."""
 
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -61,10 +62,16 @@ class StockScript:
             picture = self._render_and_write()
             seconds.append(time.process_time() - start)
             errors.append(self._errors(picture, index))
-        return Trial(round(float(np.mean(seconds)), 2), psnr(errors), samples, denoiser)
+        print(
+            trial := Trial(round(float(np.mean(seconds)), 2), psnr(errors), samples, denoiser),
+            file=sys.stderr,
+        )
+        return trial
 
     def cheapest_to_reach(self, wanted: float, recipe: Trial, guess: int) -> Trial:
         """On a CPU, BlenderProc offers Intel's denoiser or none."""
+        # By default it has no glossy or transmitted bounces, and so would need many samples to make up.
+        bproc.renderer.set_light_bounces(glossy_bounces=2, transmission_bounces=6, max_bounces=6)
         best = self._fewest_samples(wanted, self.trial(guess))
         per_sample = (recipe.cpu_seconds - best.cpu_seconds) / max(recipe.samples - best.samples, 1)
         # If it falls short with the whole of the denoised time spent on samples, no cheaper setting can do.

@@ -1,7 +1,7 @@
 import argparse
 from pathlib import Path
 
-HELP = "render markers, train on them and score the result, in about 7 minutes"
+HELP = "render markers, train on them and score the result, in under 10 minutes"
 
 _PICTURES = 6
 

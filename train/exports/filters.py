@@ -55,11 +55,13 @@ def _step(old: int, new: torch.Tensor) -> torch.Tensor:
 def blurred(picture: torch.Tensor, sigma: float) -> torch.Tensor:
     kernel = _kernel(sigma)
     offsets = torch.arange(len(kernel)) - len(kernel) // 2
+    # torch.tensor would make the tracer warn the user.
+    weights = torch.stack([torch.full([1], each) for each in kernel], 1)
     for _ in range(2):
         last = picture.shape[0] - 1
         rows = (torch.arange(last + 1).unsqueeze(1) + offsets).abs()
         reflected = last - (last - rows % shapes_to_tensor([2 * last]).clamp(min=1)).abs()
-        picture = _mixed_and_turned(picture, reflected, torch.tensor([kernel]))
+        picture = _mixed_and_turned(picture, reflected, weights)
     return (picture + 0.5).to(torch.uint8)
 
 
