@@ -10,7 +10,7 @@ from typing import Any
 
 CLUTTERGEN = [sys.executable, "-P", "-m", "cluttergen"]
 
-_IMAGES_PER_WORKER = 12
+_WARM_UP, _TIMED = 14, 26
 
 
 def run() -> dict[str, Any]:
@@ -38,9 +38,8 @@ def seconds_for(*words: object, cores: int | None = None) -> float:
 
 
 def _images_per_second(workers: int, out: Path) -> float:
-    """Each worker has one core. The clock starts when each has written its first image."""
-    images = 2 * _IMAGES_PER_WORKER
-    words = ("generate", "--size", 384, "--images", images, "--workers", workers, "--out", out)
+    """Each worker has one core. The first images fill their caches, and at the last one a worker may idle."""
+    words = ("generate", "--size", 384, "--images", _WARM_UP + _TIMED + 1, "--workers", workers, "--out", out)
     seconds_for(*words, cores=workers)
     written = sorted(path.stat().st_mtime for path in (out / "records").glob("*.json"))
-    return (images - workers) / (written[-1] - written[workers - 1])
+    return _TIMED / (written[-2] - written[_WARM_UP - 1])

@@ -15,6 +15,7 @@ from detectron2.modeling import build_model as build_stock_model
 from detectron2.solver import build_optimizer
 from detectron2.structures import BitMasks, Boxes, Instances
 from detectron2.utils.events import EventStorage
+from detectron2.utils.file_io import PathManager
 
 from train.classes import open_labelled
 from train.config import load_config
@@ -83,6 +84,7 @@ def rate(step: Step, steps: int) -> int:
 
 def main(dataset: Path) -> None:
     warnings.simplefilter("ignore")
+    PathManager.set_logging(False)
     torch.set_num_threads(1)
     cv2.setNumThreads(0)
     config, labelled = load_config("cpu", {}), open_labelled(dataset, {})

@@ -16,6 +16,8 @@ augment:
   mirror: false                  # wrong for printed or handed objects
   photometric: 1                 # exposure, tone, focus and noise; 0 turns them off
   per_target: 1                  # each synthetic target's saturation, brightness and markings
+  surroundings: 0.5              # the chance that what lies about them is recoloured, and littered
+  layering: 0.6                  # the chance that more objects are pasted in
 
 distort:                         # applied afresh to every crop; `false` for none
   clean_share: 0.7
