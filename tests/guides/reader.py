@@ -81,6 +81,7 @@ class Reader:
         writers = dict.fromkeys(("dataset", "datasets", "data", "real", "val"), dataset)
         writers |= {"models": stand_ins.write_models, "depth": stand_ins.write_depth, "path": checked}
         writers |= {"run_folder": run} | ({"images": stand_ins.write_photos} if name == "predict" else {})
+        writers |= {"real": stand_ins.write_photos} if name == "report" else {}
         for key, write in writers.items():
             given = getattr(args, key, None) or []
             for path in map(Path, given if isinstance(given, list) else [given]):
