@@ -87,7 +87,7 @@ def main(dataset: Path) -> None:
     PathManager.set_logging(False)
     torch.set_num_threads(1)
     cv2.setNumThreads(0)
-    config, labelled = load_config("cpu", {}), open_labelled(dataset, {})
+    config, labelled = load_config("cpu", {"coarse_share": 0}), open_labelled(dataset, {})
     pool = Pool([labelled], labelled.classes)
     side = working_side([pool], config.object_size)
     spec = ModelSpec(network=config.network, classes=labelled.classes, working_side=side, softening=0)

@@ -71,13 +71,15 @@ class TrainConfig(Settings):
     """Pictures are resized until a typical object's box has this side."""
     picture_size: Annotated[float, Field(ge=64, le=4096)] | None = None
     """Or instead, until the square root of their area is this."""
+    coarse_share: Share = 0.6
+    """This first share of the run sees its examples at 70% of their size, for nearly twice the steps."""
     softening: Annotated[float, Field(ge=0, le=5)] = 0.7
     """Photos are blurred by this many pixels before detection, to take off a camera's sharpening."""
-    optimiser: Literal["adamw", "sgd"] = "adamw"
-    """`sgd` has a momentum of 0.9."""
-    learning_rate: Positive = 1e-3
+    optimiser: Literal["muon", "adamw", "sgd"] = "muon"
+    """`muon` leaves all but the hidden layers' matrices to AdamW. `sgd` has a momentum of 0.9."""
+    learning_rate: Positive = 2e-3
     """For the new layers."""
-    backbone_learning_rate: Annotated[float, Field(ge=0)] = 2e-4
+    backbone_learning_rate: Annotated[float, Field(ge=0)] = 5e-4
     """For the pretrained layers."""
     weight_decay: Share = 0.05
     """On all but biases and norms."""

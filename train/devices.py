@@ -29,9 +29,14 @@ def device_name(device: torch.device) -> str:
     return str(torch.cuda.get_device_name(device)) if device.type == "cuda" else "the CPU"
 
 
-def mixed_precision(device: torch.device) -> AbstractContextManager[Any]:
+def fast_dtype(device: torch.device) -> torch.dtype:
     """bfloat16 where the processor has it. Emulated, it is slower than float32."""
     on_gpu = device.type == "cuda"
     native = torch.cuda.is_bf16_supported(False) if on_gpu else torch.cpu._is_avx512_bf16_supported()
+    return torch.bfloat16 if native else torch.float32
+
+
+def mixed_precision(device: torch.device) -> AbstractContextManager[Any]:
+    native = fast_dtype(device) == torch.bfloat16
     context: AbstractContextManager[Any] = torch.autocast(device.type, torch.bfloat16, enabled=native)
     return context

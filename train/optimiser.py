@@ -8,6 +8,7 @@ import torch
 from cocoset.errors import JobError
 from train.config import TrainConfig
 from train.models.base import MaskRCNN
+from train.muon import Muon
 
 DIVERGED = "Training diverged. Lower learning_rate, and train into a new folder."
 
@@ -27,26 +28,31 @@ class Optimiser:
         self._config, self.rate = config, 0.0
         self._parameters = [each for each in model.parameters() if each.requires_grad]
         pretrained = set(model.pretrained_part().parameters())
-        groups = [
-            {
-                "params": [
-                    p for p in self._parameters if (p in pretrained) == old and (p.ndim > 1) == decayed
-                ],
-                "full_rate": config.backbone_learning_rate if old else config.learning_rate,
-                "weight_decay": config.weight_decay * decayed,
-            }
-            for old, decayed in itertools.product((True, False), repeat=2)
+
+        def groups(parameters: list[torch.Tensor]) -> list[dict[str, Any]]:
+            return [
+                {
+                    "params": [p for p in parameters if (p in pretrained) == old and (p.ndim > 1) == decayed],
+                    "full_rate": config.backbone_learning_rate if old else config.learning_rate,
+                    "weight_decay": config.weight_decay * decayed,
+                }
+                for old, decayed in itertools.product((True, False), repeat=2)
+            ]
+
+        hidden = _hidden_matrices(model) if config.optimiser == "muon" else set()
+        rest = groups([each for each in self._parameters if each not in hidden])
+        self._inner = [
+            torch.optim.SGD(rest, momentum=0.9)
+            if config.optimiser == "sgd"
+            else torch.optim.AdamW(rest, betas=(0.9, 0.99), fused=True),
+            Muon(groups([each for each in self._parameters if each in hidden])),
         ]
-        if config.optimiser == "sgd":
-            self._inner = torch.optim.SGD(groups, momentum=0.9)
-        else:
-            self._inner = torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
 
     def step(self, model: torch.nn.Module, batch: Any, progress: float) -> dict[str, torch.Tensor]:
         """`model` may be wrapped for a team. Returns the losses."""
         factor = rate_factor(self._config, progress)
         self.rate = factor * self._config.learning_rate
-        for group in self._inner.param_groups:
+        for group in (group for each in self._inner for group in each.param_groups):
             group["lr"] = factor * group["full_rate"]
         try:
             return self._learn(model, batch)
@@ -59,15 +65,27 @@ class Optimiser:
 
     def _learn(self, model: torch.nn.Module, batch: Any) -> dict[str, torch.Tensor]:
         losses = model(batch)
-        self._inner.zero_grad()
+        model.zero_grad()
         torch.stack(list(losses.values())).sum().backward()
         if self._config.optimiser != "sgd":
             torch.nn.utils.clip_grad_norm_(self._parameters, _MAX_GRADIENT_NORM, foreach=True)
-        self._inner.step()
+        for each in self._inner:
+            each.step()
         return {name: loss.detach() for name, loss in losses.items()}
 
-    def state(self) -> dict[str, Any]:
-        return dict(self._inner.state_dict())
+    def state(self) -> list[dict[str, Any]]:
+        return [each.state_dict() for each in self._inner]
 
-    def load(self, state: dict[str, Any]) -> None:
-        self._inner.load_state_dict(state)
+    def load(self, states: list[dict[str, Any]]) -> None:
+        for each, state in zip(self._inner, states, strict=True):
+            each.load_state_dict(state)
+
+
+def _hidden_matrices(model: MaskRCNN) -> set[torch.Tensor]:
+    """Not the classes' rows, nor layers with few channels: the first, the last and the depthwise ones."""
+    return {
+        weight
+        for name, weight in model.named_parameters()
+        if weight.ndim > 1 and min(weight.shape[:2]) > 4
+        if name.rpartition(".")[0] not in model.class_layers()
+    }

@@ -5,7 +5,7 @@ placement: resting
 occlusion: [0.2, 0.9]          # drawn per image: the chance that a tall object is put before a target
 
 targets:
-  count: [4, 14]
+  count: [6, 16]
   upright: 0.5                 # the others lie as they would after a toss
 
 distractors:

@@ -3,8 +3,10 @@ minutes: 30                      # the schedule is fitted to this; set `steps` i
 batch: 8                         # shared out among up to this many processes
 crop: 320                        # side of each training example, in pixels
 object_size: 80                  # pictures are resized until a typical object's box has this side
-learning_rate: 0.001
-backbone_learning_rate: 0.0002
+coarse_share: 0.6                # of the run, at first, sees smaller and cheaper examples
+optimiser: muon
+learning_rate: 0.002
+backbone_learning_rate: 0.0005
 real_share: 0.25                 # of the examples, when there is --real data
 
 network:

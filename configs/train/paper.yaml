@@ -18,6 +18,7 @@ network:
 # detectron2's default augmentation: 640 to 800 pixels, and mirrored.
 picture_size: 800
 crop: 800
+coarse_share: 0
 softening: 0
 augment: {scale: [0.8, 1], rotation: 0, mirror: true, photometric: 0, per_target: 0, surroundings: 0, layering: 0}
 distort: false

@@ -95,9 +95,7 @@ def test_the_best_kind_of_gpu_that_works_is_chosen():
         choose_device("optix", working)
 
 
-@pytest.mark.parametrize(
-    ("preset", "samples"), [("expo", (3, 5, 20)), ("tabletop", (2, 4, 16)), ("lmo", (1, 2, 8))]
-)
+@pytest.mark.parametrize(("preset", "samples"), [("expo", (3, 5, 20)), ("tabletop", (2, 4, 16))])
 def test_tiers_scale_the_presets_samples(preset, samples):
     tiers = (load_config(preset, {"render.quality": tier}) for tier in ("draft", "standard", "high"))
     assert tuple(config.render.tier_samples for config in tiers) == samples

@@ -22,7 +22,8 @@ PLAIN = {"photometric": 0, "per_target": 0, "surroundings": 0, "layering": 0, "r
 
 
 def crops(synthetic, real=(), working_side=111, augment=None, **settings):
-    config = load_config(None, {"crop": 96, "augment": PLAIN | (augment or {}), "distort": False, **settings})
+    plain = {"crop": 96, "coarse_share": 0, "augment": PLAIN | (augment or {}), "distort": False}
+    config = load_config(None, plain | settings)
     spec = ModelSpec(network=config.network, classes=CLASSES, working_side=working_side, softening=0)
     return Crops(
         config,
@@ -45,6 +46,15 @@ def overlaps(examples):
                 labelled = np.any(bitmaps, axis=0)
                 found.append((painted & labelled).sum() / (painted | labelled).sum())
     return found
+
+
+def test_the_coarse_phase_shows_the_same_views_smaller(squares, tmp_path):
+    examples = crops([squares(tmp_path, 3)], [], 400, crop=320, coarse_share=0.5)
+    for number in range(8):
+        coarse, full = examples[number, 0.49], examples[number, 0.5]
+        assert (coarse.picture.shape, full.picture.shape) == ((224, 224, 3), (320, 320, 3))
+        for small, large in zip(coarse.things, full.things, strict=True):
+            assert small.box == pytest.approx(np.multiply(large.box, 0.7), abs=1.2)
 
 
 @pytest.mark.parametrize("working_side", [45, 110, 200])

@@ -10,7 +10,8 @@ from train.examples.colours import blurred, factor, fine_detail, saturating, to_
 def vary_camera(rng: np.random.Generator, picture: Picture, strength: float) -> Picture:
     """Exposure, white balance, tone curve, focus, sensor noise, sharpening and compression."""
     levels = np.linspace(0, 1, 256)[:, None] ** factor(rng, 0.35 * strength, 0.1 * strength)
-    gains = factor(rng, 0.3 * strength) * np.exp(rng.normal(0, 0.04 * strength, 3))
+    # The curve, shadows and recolouring all darken on average.
+    gains = factor(rng, 0.3 * strength, 0.2 * strength) * np.exp(rng.normal(0, 0.04 * strength, 3))
     black = rng.uniform(-0.06, 0.06) * strength
     curves = np.clip((black + levels * gains * (1 - black)) * 255, 0, 255).astype(np.float32)
     pixels = transformed(

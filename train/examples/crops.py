@@ -24,12 +24,13 @@ from train.examples.surroundings import vary_surroundings
 from train.examples.view import View, draw_view
 from train.models.base import ModelSpec
 
+_COARSE_SCALE = 0.7
 _CACHE_BYTES = 2.4e9
 _MAX_CACHE_SHARE_OF_MEMORY = 0.15
 
 
 class Crops(torch.utils.data.Dataset):
-    """Example N depends only on the seed, N, and whether fine-tuning has begun."""
+    """Example N depends only on the seed, N, and the phase of the run: coarse, full or fine-tuning."""
 
     def __init__(self, config: TrainConfig, spec: ModelSpec, synthetic: Pool, real: Pool) -> None:
         self.config, self._spec, self._synthetic, self._real = config, spec, synthetic, real
@@ -50,14 +51,23 @@ class Crops(torch.utils.data.Dataset):
         # The chance is drawn here, so that a crop that stays clean needs no depth.
         distorts = config.distort is not None and rng.random() >= config.distort.clean_share
         depth = decoded.depth() if distorts else None
-        view = self._view(rng, decoded, depth, is_real)
+        side = self._side(key[1])
+        view = self._view(rng, decoded, depth, side, is_real)
         if rng.random() < augment.layering and all(each.has_mask for each in decoded.objects):
-            view = layered(rng, view, self._view(rng, decoded, depth, is_real))
+            view = layered(rng, view, self._view(rng, decoded, depth, side, is_real))
         things = [thing for each in view.objects if (thing := each.thing())]
         picture = vary_camera(rng, view.picture, augment.photometric) if augment.photometric else view.picture
         return Example(
             self._distorted(rng, picture, decoded, view, things) if distorts else picture, things, rng
         )
+
+    def _side(self, progress: float) -> int:
+        coarse = max(64, round(self.config.crop * _COARSE_SCALE / 32) * 32)
+        return coarse if progress < self.config.coarse_share else self.config.crop
+
+    def _working_side(self, side: int) -> float:
+        """An example of any side shows the same share of its picture."""
+        return self._spec.working_side * side / self.config.crop
 
     def _real_share(self, progress: float) -> float:
         real, synthetic, share = len(self._real), len(self._synthetic), self.config.real_share
@@ -76,10 +86,15 @@ class Crops(torch.utils.data.Dataset):
         return decoded
 
     def _view(
-        self, rng: np.random.Generator, decoded: Decoded, depth: NDArray[np.float32] | None, is_real: bool
+        self,
+        rng: np.random.Generator,
+        decoded: Decoded,
+        depth: NDArray[np.float32] | None,
+        side: int,
+        is_real: bool,
     ) -> View:
         augment = self.config.augment
-        view = draw_view(rng, decoded, depth, self.config.crop, self._spec.working_side, augment)
+        view = draw_view(rng, decoded, depth, side, self._working_side(side), augment)
         if is_real or not all(each.has_mask for each in decoded.objects):
             return view
         view = vary_surroundings(rng, view, augment.surroundings)
@@ -102,7 +117,7 @@ class Crops(torch.utils.data.Dataset):
             ],
             image["scene"] if image.get("scene") in get_args(Scene) else "unknown",
             image.get("light") if "render_file" in image else None,
-            diagonal=self._spec.working_side * 2**0.5,
+            diagonal=self._working_side(len(picture)) * 2**0.5,
             metric=not image.get("depth_is_relative"),
         )
         return degrade(picture, context, self.config.distort.model_copy(update={"clean_share": 0}), rng)[0]
