@@ -18,7 +18,7 @@ _RENDERS = {
     "floating": ("--images", 250, "--quality", "draft", "--set", "placement=floating"),
     "high": ("--images", 30, "--quality", "high"),
 }
-"""As many as take nine CPU minutes."""
+"""As many as take about nine CPU minutes."""
 
 
 def cluttergen(*words: object) -> None:
@@ -26,8 +26,10 @@ def cluttergen(*words: object) -> None:
 
 
 def prepare_photos(lmo: Path, out: Path) -> None:
+    out.mkdir(parents=True, exist_ok=True)
     for split in ("train", "val"):
-        shutil.copytree(lmo / split, out / split, copy_function=shutil.copyfile, dirs_exist_ok=True)
+        if not (out / split).exists():
+            (out / split).symlink_to((lmo / split).resolve())
     cluttergen("merge", lmo / "train", lmo / "val", "--out", out / "both")
     for name in ("val", "both"):
         depth = _write_table_depth(out / name, out / f"{name}-depth")

@@ -72,7 +72,7 @@ class TrainConfig(Settings):
     picture_size: Annotated[float, Field(ge=64, le=4096)] | None = None
     """Or instead, until the square root of their area is this."""
     coarse_share: Share = 0.6
-    """This first share of the run sees its examples at 70% of their size, for nearly twice the steps."""
+    """This first share of the run sees its examples at 70% of their size, which makes steps cheaper."""
     softening: Annotated[float, Field(ge=0, le=5)] = 0.7
     """Photos are blurred by this many pixels before detection, to take off a camera's sharpening."""
     optimiser: Literal["muon", "adamw", "sgd"] = "muon"

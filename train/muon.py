@@ -31,7 +31,9 @@ class Muon(torch.optim.Optimizer):
             if not (state := self.state[weight]):
                 state["momentum"] = torch.zeros_like(weight)
             momentum = state["momentum"].lerp_(weight.grad, 1 - _MOMENTUM)
-            directions.append(weight.grad.lerp(momentum, _MOMENTUM).flatten(1).to(fast_dtype(weight.device)))
+            # With no gradient, as a mask head has among boxes, levelling would keep old momentum alive.
+            direction = weight.grad.lerp(momentum, _MOMENTUM) * weight.grad.abs().amax().sign()
+            directions.append(direction.flatten(1).bfloat16())
         for (weight, group), direction in zip(learning, _levelled_as_team(directions), strict=True):
             weight.mul_(1 - group["lr"] * group["weight_decay"])
             size = _ADAMW_STEP * max(direction.shape) ** 0.5
@@ -52,15 +54,20 @@ def levelled(matrix: torch.Tensor) -> torch.Tensor:
 
 def _levelled_as_team(matrices: list[torch.Tensor]) -> list[torch.Tensor]:
     """All members hold the same matrices, so each levels its share of them for the others."""
+
+    def level(matrix: torch.Tensor) -> torch.Tensor:
+        """Machines may compute in different types, but must exchange one."""
+        return levelled(matrix.to(fast_dtype(matrix.device))).to(matrix.dtype)
+
     if not distributed.is_initialized():
-        return [levelled(each) for each in matrices]
+        return [level(each) for each in matrices]
     costs = [each.numel() * min(each.shape) for each in matrices]
     loads, sent = [0] * distributed.get_world_size(), []
     for place in sorted(range(len(matrices)), key=costs.__getitem__, reverse=True):
         owner = loads.index(min(loads))
         loads[owner] += costs[place]
         own = owner == distributed.get_rank()
-        matrices[place] = (levelled(matrices[place]) if own else matrices[place]).contiguous()
+        matrices[place] = (level(matrices[place]) if own else matrices[place]).contiguous()
         sent.append(distributed.broadcast(matrices[place], owner, async_op=True))
     for each in sent:
         each.wait()

@@ -82,7 +82,7 @@ class Optimiser:
 
 
 def _hidden_matrices(model: MaskRCNN) -> set[torch.Tensor]:
-    """Not the classes' rows, nor layers with few channels: the first, the last and the depthwise ones."""
+    """Not the classes' rows, nor layers with a few inputs or outputs, such as the stem and depthwise ones."""
     return {
         weight
         for name, weight in model.named_parameters()

@@ -4,6 +4,8 @@ device: cuda                     # `auto` would let it crawl on a CPU
 batch: 16                        # over all GPUs
 crop: 448
 object_size: 96
+coarse_share: 0                  # small examples would leave a GPU idle
+optimiser: muon
 learning_rate: 0.001
 backbone_learning_rate: 0.0001
 

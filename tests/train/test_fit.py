@@ -1,5 +1,6 @@
 """The course of a run: resuming, validating, logging and starting from another."""
 
+import copy
 import json
 
 import numpy as np
@@ -9,6 +10,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from cocoset.errors import JobError, UserError
 from train import loop, runs
+from train.config import load_config
 from train.optimiser import Optimiser
 from train.scoring.scores import Scorer
 
@@ -35,6 +37,28 @@ def test_an_interrupted_run_resumes_from_its_checkpoint(squares, train, tmp_path
     logged = EventAccumulator(str(run / "tensorboard")).Reload().Scalars("loss")
     assert [each.step for each in logged] == [each["step"] for each in history] == [1, 2, 3, 4, 5]
     assert [each.value for each in logged] == pytest.approx([each["loss"] for each in history])
+
+
+def test_a_restored_optimiser_takes_the_same_step(squares, train, tmp_path):
+    train(tmp_path / "run", [squares(tmp_path / "data", 1)], steps=1)
+    model, config = runs.load_model(tmp_path / "run")[0], load_config(None, {})
+
+    def pull(optimiser, model, target):
+        def losses(_):
+            return {"distance": sum((each - target).square().sum() for each in model.roi_heads.parameters())}
+
+        losses.zero_grad = model.zero_grad
+        optimiser.step(losses, None, 0.1)
+
+    first = Optimiser(model, config)
+    pull(first, model, 0)
+    runs.save(tmp_path / "state.pt", {"optimiser": first.state()})
+    twin = copy.deepcopy(model)
+    second = Optimiser(twin, config)
+    second.load(runs.load(tmp_path / "state.pt")["optimiser"])
+    pull(first, model, 1)
+    pull(second, twin, 1)
+    assert all(map(torch.equal, model.parameters(), twin.parameters()))
 
 
 def test_the_weights_with_the_best_validation_are_kept(squares, train, tmp_path, monkeypatch, capsys):

@@ -41,6 +41,16 @@ def test_steps_are_pytorchs_with_kernels_as_matrices(monkeypatch, dtype):
     assert (ours - theirs).norm() < 0.04 * theirs.norm()
 
 
+def test_a_layer_stops_when_its_gradient_does():
+    weight = torch.nn.Parameter(torch.zeros(8, 8))
+    optimiser, places = muon.Muon([{"params": [weight], "lr": 0.01}]), []
+    for weight.grad in (torch.eye(8), torch.zeros(8, 8)):
+        optimiser.step()
+        places.append(weight.detach().clone())
+    assert (places[0].diag() < 0).all()
+    assert torch.equal(*places)
+
+
 def test_each_member_of_a_team_takes_the_step_that_one_takes_alone():
     shapes = [(8, 4, 3, 3), (40, 16), (16, 40), (8, 8), (32, 8, 1, 1)]
     alone = moved(muon.Muon, shapes)
