@@ -92,7 +92,7 @@ def test_mistakes_are_explained(trained, command, squares, tmp_path, monkeypatch
     assert "0.png is damaged" in command("train", "--data", other, *TINY, *out, status=2).stderr
 
 
-def test_the_robustness_table_falls_with_severity(trained, command, tmp_path):
+def test_the_robustness_table_has_the_ap_of_distorted_copies(trained, command, tmp_path):
     folder, _ = trained
     arguments = [
         "evaluate",
@@ -102,12 +102,16 @@ def test_the_robustness_table_falls_with_severity(trained, command, tmp_path):
         tmp_path / "scores.json",
         "--robustness",
     ]
-    assert "--min-score 0." in command(*arguments, "Motion-Blur", "backlight").stdout
+    assert "--min-score 0." in command(*arguments, "Motion-Blur", "backlight", "compression").stdout
     scores = json.loads((tmp_path / "scores.json").read_text())
     table = scores["robustness"]
     assert table["clean"] == scores["bbox"]["AP"]
-    assert len(table["backlight"]) == 5
-    assert table["motion_blur"][4] < table["clean"]
+    assert len(table["backlight"]) == len(table["motion_blur"]) == 5
+    for file in shutil.copytree(folder / "real", tmp_path / "compressed").glob("*.png"):
+        _, encoded = cv2.imencode(".jpg", cv2.imread(str(file)), [cv2.IMWRITE_JPEG_QUALITY, 10])
+        cv2.imwrite(str(file), cv2.imdecode(encoded, cv2.IMREAD_COLOR))
+    command("evaluate", folder / "run", tmp_path / "compressed", "--json", tmp_path / "copies.json")
+    assert table["compression"][4] == json.loads((tmp_path / "copies.json").read_text())["bbox"]["AP"]
     assert "fog needs depth" in command(*arguments, "fog", status=2).stderr
 
 
